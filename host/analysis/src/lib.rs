@@ -1,0 +1,1 @@
+//! The shared analyses, and the manager that caches them.

@@ -1,0 +1,3 @@
+//! The `passloom` command.
+
+fn main() {}

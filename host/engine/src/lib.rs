@@ -1,0 +1,1 @@
+//! Schedules passes, and rolls back the ones that fail.

@@ -1,0 +1,1 @@
+//! LLVM IR in memory, and the editor that changes it.

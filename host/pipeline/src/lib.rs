@@ -1,0 +1,1 @@
+//! Pipeline files, pass lists and version resolution.

@@ -1,0 +1,1 @@
+//! The stable boundary between passloom and its plugins.

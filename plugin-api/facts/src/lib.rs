@@ -1,0 +1,1 @@
+//! Wide integers, ranges, known bits and capture sets.

@@ -1,0 +1,1 @@
+//! Macros of the passloom SDK.

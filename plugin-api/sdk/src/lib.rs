@@ -1,0 +1,1 @@
+//! Write LLVM IR passes for passloom in safe Rust.

@@ -1,0 +1,1 @@
+//! Adds nsw and nuw to loop recurrences that cannot wrap.
