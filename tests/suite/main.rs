@@ -1,0 +1,9 @@
+//! The end-to-end tests. A topic is a module with a `trials` function, listed here.
+
+mod cases;
+
+fn main() -> std::process::ExitCode {
+    let mut trials = Vec::new();
+    trials.extend(cases::trials());
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()
+}
