@@ -1,1 +1,50 @@
 //! LLVM IR in memory, and the editor that changes it.
+//!
+//! A [`Module`] is a table of globals plus one separately owned [`Body`] for each defined function,
+//! so a worker holds the shared module and one mutable body without locks. Whatever is immutable
+//! and shared (types, constants, attributes, metadata, names) is interned in the module's
+//! [`Context`], which any thread may add to.
+//!
+//! Interned ids depend on thread timing. They implement no ordering, and must never decide the
+//! order of anything that is printed or that a plugin can see.
+
+#[macro_use]
+mod keyword;
+
+mod attribute;
+mod body;
+mod constant;
+mod context;
+mod data_layout;
+mod dialect;
+mod edit;
+mod entity;
+mod flags;
+mod function;
+mod global;
+mod instruction;
+mod intern;
+mod intrinsic;
+mod metadata;
+mod module;
+mod opcode;
+mod symbol;
+mod types;
+
+pub use attribute::*;
+pub use body::*;
+pub use constant::*;
+pub use context::*;
+pub use data_layout::*;
+pub use dialect::*;
+pub use edit::*;
+pub use entity::*;
+pub use flags::*;
+pub use function::*;
+pub use global::*;
+pub use instruction::*;
+pub use metadata::*;
+pub use module::*;
+pub use opcode::*;
+pub use passloom_facts::{Captures, Int, MemoryEffects, Predicate};
+pub use types::*;

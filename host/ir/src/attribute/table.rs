@@ -1,0 +1,289 @@
+//! The one table of facts about attributes. Plugins query it rather than know it, so an old plugin
+//! is right about a new attribute. A row must fill in every column.
+
+use crate::{AttrName, AttrPosition, Context};
+
+/// What the host knows about an attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AttrProperties {
+    /// Where it may stand.
+    pub positions: AttrPositions,
+    /// What follows the keyword.
+    pub argument: AttrArgument,
+    /// Whether it changes how a call is made, so that it is never dropped. `align` does too when
+    /// it stands beside an attribute that [passes in memory](AttrKind::passes_in_memory).
+    pub is_abi: bool,
+    /// Whether code that is extracted from a function takes it along.
+    pub is_inherited: bool,
+    /// Whether LLVM drops it from a speculated call, because it turns poison or a bad pointer into
+    /// undefined behaviour.
+    pub implies_undefined_behavior: bool,
+    /// What is left of it when two calls become one.
+    pub intersection: AttrIntersection,
+    /// The first supported LLVM release that reads it.
+    pub since: u32,
+}
+
+bitflags::bitflags! {
+    /// The positions at which an attribute may stand.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct AttrPositions: u8 {
+        /// On a function or call.
+        const FUNCTION = 1;
+        /// On a result.
+        const RESULT = 2;
+        /// On a parameter or argument.
+        const PARAM = 4;
+    }
+}
+
+/// The form of an attribute's argument, named for the [`AttrValue`](crate::AttrValue) that holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttrArgument {
+    /// Nothing.
+    None,
+    /// A number.
+    Int,
+    /// A type.
+    Type,
+    /// Memory effects.
+    Memory,
+    /// Capture sets.
+    Captures,
+    /// A range of integers.
+    Range,
+    /// Something that the host keeps as text, or nothing.
+    Text,
+}
+
+/// What is left of an attribute when two calls become one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttrIntersection {
+    /// The calls must agree on it, or they cannot become one.
+    Equal,
+    /// It stays if both have it.
+    Both,
+    /// It stays if both have it with the same argument.
+    Same,
+    /// It stays, with the smaller number, if both have it.
+    Minimum,
+    /// It stays, allowing whatever either allows, if both have it.
+    Union,
+}
+
+impl AttrPositions {
+    /// Whether `position` is one of these.
+    pub fn allows(self, position: AttrPosition) -> bool {
+        self.contains(match position {
+            AttrPosition::Function => Self::FUNCTION,
+            AttrPosition::Result => Self::RESULT,
+            AttrPosition::Param(_) => Self::PARAM,
+        })
+    }
+}
+
+impl AttrKind {
+    /// Whether the attribute makes a pointer argument stand for the memory that it points to.
+    pub fn passes_in_memory(self) -> bool {
+        matches!(
+            self,
+            Self::ByVal | Self::ByRef | Self::StructRet | Self::InAlloca | Self::Preallocated
+        )
+    }
+}
+
+/// String attributes that describe a function's identity, or how it is entered and left.
+const STRINGS_NOT_INHERITED: &[&str] = &[
+    "alloc-family",
+    "alloc-variant-zeroed",
+    "cmse_nonsecure_entry",
+    "coroutine.presplit",
+    "dontcall-error",
+    "dontcall-warn",
+    "interrupt",
+    "modular-format",
+    "signal",
+    "thunk",
+    "wasm-export-name",
+];
+
+impl Context {
+    /// What the host knows about an attribute. One that it does not know is never dropped and never
+    /// inherited; a string attribute is never dropped.
+    pub fn attr_properties(&self, name: AttrName) -> AttrProperties {
+        let (is_inherited, implies_undefined_behavior) = match name {
+            AttrName::Known(kind) => return kind.properties(),
+            AttrName::Unknown(_) => (false, true),
+            AttrName::String(key) => (
+                !STRINGS_NOT_INHERITED
+                    .iter()
+                    .any(|other| self.text(key) == other),
+                false,
+            ),
+        };
+        AttrProperties {
+            positions: AttrPositions::all(),
+            argument: AttrArgument::Text,
+            is_abi: true,
+            is_inherited,
+            implies_undefined_behavior,
+            intersection: AttrIntersection::Equal,
+            since: 14,
+        }
+    }
+}
+
+macro_rules! column {
+    (Abi) => {
+        true
+    };
+    (NotAbi) => {
+        false
+    };
+    (Inherited) => {
+        true
+    };
+    (Own) => {
+        false
+    };
+    (ImpliesUb) => {
+        true
+    };
+    (Harmless) => {
+        false
+    };
+}
+
+macro_rules! attributes {
+    ($($case:ident $keyword:literal [$($position:ident)+] $argument:ident $abi:ident
+        $inherited:ident $undefined:ident $intersection:ident $since:literal;)*) => {
+        keyword_enum! {
+            /// An attribute that the host knows.
+            AttrKind { $($case = $keyword,)* }
+        }
+
+        impl AttrKind {
+            /// The attribute's row in the table.
+            pub fn properties(self) -> AttrProperties {
+                const ROWS: &[AttrProperties] = &[$(AttrProperties {
+                    positions: AttrPositions::from_bits_retain(0 $(| AttrPositions::$position.bits())+),
+                    argument: AttrArgument::$argument,
+                    is_abi: column!($abi),
+                    is_inherited: column!($inherited),
+                    implies_undefined_behavior: column!($undefined),
+                    intersection: AttrIntersection::$intersection,
+                    since: $since,
+                }),*];
+                ROWS[self as usize]
+            }
+        }
+    };
+}
+
+attributes! {
+    Align "align" [FUNCTION PARAM RESULT] Int NotAbi Own Harmless Minimum 14;
+    AlignStack "alignstack" [FUNCTION PARAM] Int Abi Own Harmless Equal 14;
+    AllocAlign "allocalign" [PARAM] None NotAbi Own Harmless Both 15;
+    AllocKind "allockind" [FUNCTION] Text NotAbi Own Harmless Equal 15;
+    AllocPtr "allocptr" [PARAM] None NotAbi Own Harmless Both 15;
+    AllocSize "allocsize" [FUNCTION] Text NotAbi Own Harmless Equal 14;
+    AlwaysInline "alwaysinline" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    ArgMemOnly "argmemonly" [FUNCTION] None NotAbi Own Harmless Both 14;
+    Builtin "builtin" [FUNCTION] None NotAbi Own Harmless Equal 14;
+    ByRef "byref" [PARAM] Type Abi Own Harmless Equal 14;
+    ByVal "byval" [PARAM] Type Abi Own Harmless Equal 14;
+    Captures "captures" [PARAM] Captures NotAbi Own Harmless Union 21;
+    Cold "cold" [FUNCTION] None NotAbi Inherited Harmless Both 14;
+    Convergent "convergent" [FUNCTION] None NotAbi Own Harmless Equal 14;
+    CoroElideSafe "coro_elide_safe" [FUNCTION] None NotAbi Own Harmless Equal 20;
+    CoroDestroyOnlyWhenComplete "coro_only_destroy_when_complete" [FUNCTION] None NotAbi Own Harmless Equal 18;
+    DeadOnReturn "dead_on_return" [PARAM] None NotAbi Own Harmless Both 21;
+    DeadOnUnwind "dead_on_unwind" [PARAM] None NotAbi Own Harmless Both 18;
+    Dereferenceable "dereferenceable" [PARAM RESULT] Int NotAbi Own ImpliesUb Minimum 14;
+    DereferenceableOrNull "dereferenceable_or_null" [PARAM RESULT] Int NotAbi Own ImpliesUb Minimum 14;
+    DisableSanitizerInstrumentation "disable_sanitizer_instrumentation" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    ElementType "elementtype" [PARAM] Type Abi Own Harmless Equal 14;
+    FnRetThunkExtern "fn_ret_thunk_extern" [FUNCTION] None NotAbi Inherited Harmless Equal 15;
+    Hot "hot" [FUNCTION] None NotAbi Inherited Harmless Both 14;
+    HybridPatchable "hybrid_patchable" [FUNCTION] None NotAbi Own Harmless Equal 19;
+    ImmArg "immarg" [PARAM] None Abi Own Harmless Equal 14;
+    InaccessibleMemOrArgMemOnly "inaccessiblemem_or_argmemonly" [FUNCTION] None NotAbi Own Harmless Both 14;
+    InaccessibleMemOnly "inaccessiblememonly" [FUNCTION] None NotAbi Own Harmless Both 14;
+    InAlloca "inalloca" [PARAM] Type Abi Own Harmless Equal 14;
+    Initializes "initializes" [PARAM] Text NotAbi Own Harmless Same 19;
+    InlineHint "inlinehint" [FUNCTION] None NotAbi Inherited Harmless Both 14;
+    InReg "inreg" [PARAM RESULT] None Abi Own Harmless Equal 14;
+    JumpTable "jumptable" [FUNCTION] None NotAbi Own Harmless Equal 14;
+    Memory "memory" [FUNCTION] Memory NotAbi Own Harmless Union 16;
+    MinSize "minsize" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    MustProgress "mustprogress" [FUNCTION] None NotAbi Inherited Harmless Both 14;
+    Naked "naked" [FUNCTION] None NotAbi Own Harmless Equal 14;
+    Nest "nest" [PARAM] None Abi Own Harmless Equal 14;
+    NoAlias "noalias" [PARAM RESULT] None NotAbi Own Harmless Both 14;
+    NoBuiltin "nobuiltin" [FUNCTION] None NotAbi Own Harmless Equal 14;
+    NoCallback "nocallback" [FUNCTION] None NotAbi Inherited Harmless Both 14;
+    NoCapture "nocapture" [PARAM] None NotAbi Own Harmless Both 14;
+    NoCfCheck "nocf_check" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    NoCreateUndefOrPoison "nocreateundeforpoison" [FUNCTION] None NotAbi Own Harmless Both 22;
+    NoDivergenceSource "nodivergencesource" [FUNCTION] None NotAbi Own Harmless Both 20;
+    NoDuplicate "noduplicate" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    NoExt "noext" [PARAM RESULT] None Abi Own Harmless Equal 20;
+    NoFpClass "nofpclass" [PARAM RESULT] Text NotAbi Own Harmless Same 17;
+    NoFree "nofree" [FUNCTION PARAM] None NotAbi Own Harmless Both 14;
+    NoImplicitFloat "noimplicitfloat" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    NoInline "noinline" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    NoMerge "nomerge" [FUNCTION] None NotAbi Own Harmless Equal 14;
+    NonLazyBind "nonlazybind" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    NonNull "nonnull" [PARAM RESULT] None NotAbi Own Harmless Both 14;
+    NoProfile "noprofile" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    NoRecurse "norecurse" [FUNCTION] None NotAbi Inherited Harmless Both 14;
+    NoRedZone "noredzone" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    NoReturn "noreturn" [FUNCTION] None NotAbi Own Harmless Both 14;
+    NoSanitizeBounds "nosanitize_bounds" [FUNCTION] None NotAbi Inherited Harmless Equal 15;
+    NoSanitizeCoverage "nosanitize_coverage" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    NoSync "nosync" [FUNCTION] None NotAbi Own Harmless Both 14;
+    NoUndef "noundef" [PARAM RESULT] None NotAbi Own ImpliesUb Both 14;
+    NoUnwind "nounwind" [FUNCTION] None NotAbi Inherited Harmless Both 14;
+    NullPointerIsValid "null_pointer_is_valid" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    OptDebug "optdebug" [FUNCTION] None NotAbi Inherited Harmless Equal 18;
+    OptForFuzzing "optforfuzzing" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    OptNone "optnone" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    OptSize "optsize" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    Preallocated "preallocated" [FUNCTION PARAM] Type Abi Own Harmless Equal 14;
+    PresplitCoroutine "presplitcoroutine" [FUNCTION] None NotAbi Own Harmless Equal 15;
+    Range "range" [PARAM RESULT] Range NotAbi Own Harmless Union 19;
+    ReadNone "readnone" [FUNCTION PARAM] None NotAbi Own Harmless Both 14;
+    ReadOnly "readonly" [FUNCTION PARAM] None NotAbi Own Harmless Both 14;
+    Returned "returned" [PARAM] None NotAbi Own Harmless Both 14;
+    ReturnsTwice "returns_twice" [FUNCTION] None NotAbi Own Harmless Equal 14;
+    SafeStack "safestack" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SanitizeAddress "sanitize_address" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SanitizeAllocToken "sanitize_alloc_token" [FUNCTION] None NotAbi Inherited Harmless Equal 22;
+    SanitizeHwAddress "sanitize_hwaddress" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SanitizeMemory "sanitize_memory" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SanitizeMemTag "sanitize_memtag" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SanitizeNumericalStability "sanitize_numerical_stability" [FUNCTION] None NotAbi Inherited Harmless Equal 19;
+    SanitizeRealtime "sanitize_realtime" [FUNCTION] None NotAbi Inherited Harmless Equal 20;
+    SanitizeRealtimeBlocking "sanitize_realtime_blocking" [FUNCTION] None NotAbi Inherited Harmless Equal 20;
+    SanitizeThread "sanitize_thread" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SanitizeType "sanitize_type" [FUNCTION] None NotAbi Inherited Harmless Equal 20;
+    ShadowCallStack "shadowcallstack" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SExt "signext" [PARAM RESULT] None Abi Own Harmless Equal 14;
+    SkipProfile "skipprofile" [FUNCTION] None NotAbi Inherited Harmless Equal 16;
+    Speculatable "speculatable" [FUNCTION] None NotAbi Own Harmless Both 14;
+    SpeculativeLoadHardening "speculative_load_hardening" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    StructRet "sret" [PARAM] Type Abi Own Harmless Equal 14;
+    Ssp "ssp" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SspReq "sspreq" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SspStrong "sspstrong" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    StrictFp "strictfp" [FUNCTION] None NotAbi Inherited Harmless Equal 14;
+    SwiftAsync "swiftasync" [PARAM] None Abi Own Harmless Equal 14;
+    SwiftError "swifterror" [PARAM] None Abi Own Harmless Equal 14;
+    SwiftSelf "swiftself" [PARAM] None Abi Own Harmless Equal 14;
+    UwTable "uwtable" [FUNCTION] Text NotAbi Inherited Harmless Equal 14;
+    VScaleRange "vscale_range" [FUNCTION] Text NotAbi Inherited Harmless Equal 14;
+    WillReturn "willreturn" [FUNCTION] None NotAbi Own Harmless Both 14;
+    Writable "writable" [PARAM] None NotAbi Own Harmless Both 18;
+    WriteOnly "writeonly" [FUNCTION PARAM] None NotAbi Own Harmless Both 14;
+    ZExt "zeroext" [PARAM RESULT] None Abi Own Harmless Equal 14;
+}

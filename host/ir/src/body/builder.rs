@@ -1,0 +1,86 @@
+//! Filling a new body from front to back, without the editor's bookkeeping.
+
+use super::{Body, LocalName, ParamRecord, Revisions};
+use crate::{Block, Inst, InstData, Symbol, Type, Value};
+
+/// Builds a body in order. Reuse one for many bodies: its arenas keep their room, and each
+/// finished body is allocated at its exact size.
+#[derive(Default)]
+pub struct BodyBuilder {
+    body: Body,
+}
+
+impl BodyBuilder {
+    /// The body so far. Do not ask it for uses or predecessors.
+    #[inline]
+    pub fn body(&self) -> &Body {
+        &self.body
+    }
+
+    /// Adds the next parameter.
+    pub fn push_param(&mut self, ty: Type) -> crate::Param {
+        self.body.params.push(ParamRecord {
+            ty,
+            name: LocalName::default(),
+        })
+    }
+
+    /// Makes a block, so that it can be mentioned before it is placed.
+    #[inline]
+    pub fn create_block(&mut self) -> Block {
+        self.body.allocate_block()
+    }
+
+    /// Places a block after all the others.
+    #[inline]
+    pub fn place_block(&mut self, block: Block) {
+        self.body.layout.insert_block(block, None);
+    }
+
+    /// Adds an instruction at the end of `block`. Ids count up from 0.
+    #[inline]
+    pub fn push_inst(&mut self, block: Block, data: InstData, operands: &[Value]) -> Inst {
+        let inst = self.body.allocate_inst(data, operands);
+        self.body.layout.insert_inst(inst, block, None);
+        inst
+    }
+
+    /// Overwrites an operand, such as the stand-in for a value that was not defined yet.
+    #[inline]
+    pub fn patch_operand(&mut self, inst: Inst, index: usize, value: Value) {
+        self.body.operands[self.body.insts[inst].slots()][index] = value;
+    }
+
+    /// Names an instruction, parameter or block.
+    #[inline]
+    pub fn set_name(&mut self, value: Value, name: &[u8]) {
+        self.body.set_local_name(value, name);
+    }
+
+    /// Hands over the body, and starts on an empty one.
+    pub fn finish(&mut self) -> Body {
+        let finished = Body {
+            revisions: Revisions::fresh(),
+            ..self.body.clone()
+        };
+        let body = &mut self.body;
+        body.params.clear();
+        body.insts.clear();
+        body.block_names.clear();
+        body.operands.clear();
+        body.names.clear();
+        body.layout.clear();
+        body.uses.take();
+        finished
+    }
+}
+
+impl Body {
+    /// Files `block` under the key that `blockaddress` constants know it by. This is apart from
+    /// the builder because such constants can stand anywhere in a module.
+    pub fn register_address(&mut self, key: Symbol, block: Block) {
+        if self.block_with_address(key).is_none() {
+            self.addresses.push((key, block));
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Stamps that tell whether something has been edited.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// A stamp that no other state of any body or module has. Equal stamps therefore mean equal
+/// content, even after a rollback.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Revision(u64);
+
+/// The stamps of a body's latest edits, from the rarest kind to the commonest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Revisions {
+    /// Changes with the set of blocks, their order, or the edges between them.
+    pub control_flow: Revision,
+    /// Changes with anything that can matter to what the function computes.
+    pub values: Revision,
+    /// Changes with every edit, also of names and debug info.
+    pub any: Revision,
+}
+
+impl Revision {
+    pub(crate) fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl Revisions {
+    pub(crate) fn fresh() -> Self {
+        let stamp = Revision::fresh();
+        Self {
+            control_flow: stamp,
+            values: stamp,
+            any: stamp,
+        }
+    }
+}

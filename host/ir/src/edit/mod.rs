@@ -1,0 +1,11 @@
+//! Changing a module. Every change goes through here, and leaves a new revision behind.
+
+mod editor;
+mod globals;
+mod replace;
+mod staging;
+
+pub use editor::{Editor, Place};
+pub use globals::NameTaken;
+pub use replace::GlobalReplacer;
+pub use staging::{StagedGlobals, StagingConflict};

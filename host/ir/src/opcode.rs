@@ -1,0 +1,146 @@
+//! The one table of opcodes, which parser, printer, verifier and plugin boundary all read.
+
+use crate::Flags;
+
+/// A group of opcodes that share their syntax and typing rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpcodeClass {
+    /// Ends a block.
+    Terminator,
+    /// Two integer operands of the result's type.
+    IntBinary,
+    /// Two floating-point operands of the result's type.
+    FloatBinary,
+    /// Converts its one operand to the result's type.
+    Cast,
+    /// Has rules of its own.
+    Other,
+}
+
+macro_rules! opcodes {
+    ($($case:ident $keyword:literal $class:ident [$($flag:ident)*] $operands:literal;)*) => {
+        keyword_enum! {
+            /// What an instruction does. Each case lists its operands, in order.
+            ///
+            /// Plugins see the discriminants, so new cases go last.
+            Opcode { $(#[doc = concat!(": ", $operands)] $case = $keyword,)* }
+        }
+
+        impl Opcode {
+            /// The group that the opcode is in.
+            #[inline]
+            pub fn class(self) -> OpcodeClass {
+                match self {
+                    $(Self::$case => OpcodeClass::$class,)*
+                }
+            }
+
+            /// The flags that an instruction with this opcode may have.
+            #[inline]
+            pub fn allowed_flags(self) -> Flags {
+                match self {
+                    $(Self::$case => Flags::from_bits_retain(0 $(| Flags::$flag.bits())*),)*
+                }
+            }
+        }
+    };
+}
+
+opcodes! {
+    Ret "ret" Terminator [] "the value, unless void";
+    Br "br" Terminator [] "target; or condition, target if true, target if false";
+    Switch "switch" Terminator [] "value, default, then pairs of constant and target";
+    IndirectBr "indirectbr" Terminator [] "address, targets";
+    Invoke "invoke" Terminator [FAST] "as a call, then normal and unwind target";
+    CallBr "callbr" Terminator [FAST] "as a call, then default and indirect targets";
+    Resume "resume" Terminator [] "exception";
+    CatchSwitch "catchswitch" Terminator [] "parent pad, handlers, then the unwind target if the detail says so";
+    CatchRet "catchret" Terminator [] "pad, target";
+    CleanupRet "cleanupret" Terminator [] "pad, then the unwind target unless that is the caller";
+    Unreachable "unreachable" Terminator [] "none";
+    FNeg "fneg" Other [FAST] "value";
+    Add "add" IntBinary [NUW NSW] "left, right";
+    Sub "sub" IntBinary [NUW NSW] "left, right";
+    Mul "mul" IntBinary [NUW NSW] "left, right";
+    UDiv "udiv" IntBinary [EXACT] "left, right";
+    SDiv "sdiv" IntBinary [EXACT] "left, right";
+    URem "urem" IntBinary [] "left, right";
+    SRem "srem" IntBinary [] "left, right";
+    Shl "shl" IntBinary [NUW NSW] "value, amount";
+    LShr "lshr" IntBinary [EXACT] "value, amount";
+    AShr "ashr" IntBinary [EXACT] "value, amount";
+    And "and" IntBinary [] "left, right";
+    Or "or" IntBinary [DISJOINT] "left, right";
+    Xor "xor" IntBinary [] "left, right";
+    FAdd "fadd" FloatBinary [FAST] "left, right";
+    FSub "fsub" FloatBinary [FAST] "left, right";
+    FMul "fmul" FloatBinary [FAST] "left, right";
+    FDiv "fdiv" FloatBinary [FAST] "left, right";
+    FRem "frem" FloatBinary [FAST] "left, right";
+    ExtractElement "extractelement" Other [] "vector, index";
+    InsertElement "insertelement" Other [] "vector, element, index";
+    ShuffleVector "shufflevector" Other [] "left, right, mask";
+    ExtractValue "extractvalue" Other [] "aggregate";
+    InsertValue "insertvalue" Other [] "aggregate, member";
+    Alloca "alloca" Other [INALLOCA SWIFTERROR] "the count, if written";
+    Load "load" Other [VOLATILE] "address";
+    Store "store" Other [VOLATILE] "value, address";
+    Fence "fence" Other [] "none";
+    CmpXchg "cmpxchg" Other [WEAK VOLATILE] "address, expected, new";
+    AtomicRmw "atomicrmw" Other [VOLATILE] "address, value";
+    GetElementPtr "getelementptr" Other [INBOUNDS NUSW NUW] "base, indices";
+    Trunc "trunc" Cast [NUW NSW] "value";
+    ZExt "zext" Cast [NNEG] "value";
+    SExt "sext" Cast [] "value";
+    FpTrunc "fptrunc" Cast [FAST] "value";
+    FpExt "fpext" Cast [FAST] "value";
+    FpToUi "fptoui" Cast [] "value";
+    FpToSi "fptosi" Cast [] "value";
+    UiToFp "uitofp" Cast [NNEG] "value";
+    SiToFp "sitofp" Cast [] "value";
+    PtrToInt "ptrtoint" Cast [] "value";
+    PtrToAddr "ptrtoaddr" Cast [] "value";
+    IntToPtr "inttoptr" Cast [] "value";
+    BitCast "bitcast" Cast [] "value";
+    AddrSpaceCast "addrspacecast" Cast [] "value";
+    ICmp "icmp" Other [SAMESIGN] "left, right";
+    FCmp "fcmp" Other [FAST] "left, right";
+    Phi "phi" Other [FAST] "pairs of value and block";
+    Select "select" Other [FAST] "condition, value if true, value if false";
+    Freeze "freeze" Other [] "value";
+    Call "call" Other [FAST TAIL MUSTTAIL NOTAIL] "callee, arguments, the operands of each bundle";
+    VaArg "va_arg" Other [] "list";
+    LandingPad "landingpad" Other [CLEANUP] "clauses; one of array type is a filter";
+    CatchPad "catchpad" Other [] "the `catchswitch`, arguments";
+    CleanupPad "cleanuppad" Other [] "parent pad, arguments";
+    DebugRecord "#dbg" Other [] "see [`DebugRecord`](crate::DebugRecord); not an instruction to passes";
+}
+
+impl Opcode {
+    /// Whether it ends a block.
+    #[inline]
+    pub fn is_terminator(self) -> bool {
+        self.class() == OpcodeClass::Terminator
+    }
+
+    /// Whether it is `call`, `invoke` or `callbr`.
+    #[inline]
+    pub fn is_call(self) -> bool {
+        matches!(self, Self::Call | Self::Invoke | Self::CallBr)
+    }
+
+    /// Whether it makes its block the target of unwinding.
+    #[inline]
+    pub fn is_exception_pad(self) -> bool {
+        matches!(
+            self,
+            Self::LandingPad | Self::CatchSwitch | Self::CatchPad | Self::CleanupPad
+        )
+    }
+
+    /// Whether its two operands can be swapped.
+    pub fn is_commutative(self) -> bool {
+        use Opcode::{Add, And, FAdd, FMul, Mul, Or, Xor};
+        matches!(self, Add | Mul | And | Or | Xor | FAdd | FMul)
+    }
+}
