@@ -1,0 +1,76 @@
+//! Every call that a plugin can make, by topic.
+//!
+//! The table is the topics laid end to end, in the order of the list below. A released slot never
+//! moves or changes, so later slots go at the end of the last topic, or in a new topic after it.
+//!
+//! Signatures are written in safe Rust types, each with a plain C form (see
+//! [`Crossing`](crate::Crossing)). No slot returns an error code. A call that the host refuses sets
+//! [`Context::failed`](crate::Context::failed), returns zeros and fails the pass. An outcome that
+//! a correct pass may meet, such as "no such function", is an `Option` or a code.
+
+use abi_stable::StableAbi;
+
+use crate::description::SlotDescription;
+
+/// How much of the table a plugin was built against, and so needs: the number of slots.
+pub const ABI_LEVEL: u32 = (size_of::<HostApi>() / size_of::<usize>() - 1) as u32;
+
+/// A topic's part of the table.
+pub(crate) trait Topic {
+    /// Where it starts in [`HostApi`].
+    const OFFSET: usize;
+}
+
+macro_rules! topics {
+    ($first:ident, $($rest:ident,)*) => {
+        topics!(@all $first, $($rest,)*);
+
+        impl HostApi {
+            pub(crate) const fn basics_served_by<H: $first::Host>() -> Self {
+                Self {
+                    size: size_of::<Self>(),
+                    $first: $first::Table::served_by::<H>(),
+                    $($rest: $rest::Table::refused_by::<H>(),)*
+                }
+            }
+        }
+    };
+    (@all $($topic:ident,)*) => {
+        /// The host's table: its size in bytes, then one function pointer for each slot.
+        #[repr(C)]
+        #[derive(StableAbi)]
+        pub struct HostApi {
+            size: usize,
+            $($topic: $topic::Table,)*
+        }
+
+        /// A host that serves every slot.
+        pub trait AllTopics: $($topic::Host +)* Sized {}
+
+        impl<H: $($topic::Host +)* Sized> AllTopics for H {}
+
+        impl HostApi {
+            /// Every slot, in the table's order.
+            #[inline]
+            pub fn slots() -> impl Iterator<Item = &'static SlotDescription> {
+                [$($topic::Table::DESCRIPTIONS),*].into_iter().flatten()
+            }
+
+            pub(crate) const fn served_by<H: AllTopics>() -> Self {
+                Self { size: size_of::<Self>(), $($topic: $topic::Table::served_by::<H>(),)* }
+            }
+        }
+
+        $(impl Topic for $topic::Table {
+            const OFFSET: usize = std::mem::offset_of!(HostApi, $topic);
+        })*
+    };
+}
+
+pub mod basics;
+pub mod running;
+
+topics! {
+    basics,
+    running,
+}
