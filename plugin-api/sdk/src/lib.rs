@@ -1,1 +1,6 @@
 //! Write LLVM IR passes for passloom in safe Rust.
+
+mod context;
+mod handles;
+
+pub use handles::*;
