@@ -1,1 +1,38 @@
 //! Schedules passes, and rolls back the ones that fail.
+//!
+//! [`run`] takes a module through a [`Plan`]. Neighbouring function and loop passes form a stage,
+//! in which they run back to back on each function while functions run in parallel. A module pass
+//! runs alone. Whatever a pass changed is verified before anything else sees it.
+//!
+//! The engine knows nothing of plugins, pipeline files or terminals: a pass is a [`Pass`], and all
+//! that is shown while passes run is an [`Observer`].
+
+pub mod activity;
+mod caches;
+mod checking;
+mod demangle;
+mod failure;
+mod filter;
+mod findings;
+mod function_stage;
+mod global_uses;
+mod module_step;
+mod observer;
+mod pass;
+mod plan;
+mod report;
+mod runner;
+mod settings;
+
+pub use caches::{FunctionCaches, ModuleCaches};
+pub use demangle::demangle;
+pub use failure::Failure;
+pub use filter::{Filter, FilterError, escape_glob};
+pub use findings::{Findings, Remark, RemarkKind, SourceLocation};
+pub use global_uses::{GlobalUse, GlobalUser};
+pub use observer::{Application, FunctionText, Interest, Observer};
+pub use pass::{Invocation, Pass, PassInfo, PassKind, Scope};
+pub use plan::{OnError, PassStep, Plan, Step};
+pub use report::{Report, StepReport};
+pub use runner::run;
+pub use settings::Settings;

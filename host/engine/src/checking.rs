@@ -1,0 +1,143 @@
+//! Verifies what a pass changed, and words the verdict.
+
+use passloom_analysis::FunctionAnalyses;
+use passloom_ir::{AttrPosition, Function, Global, GlobalData, GlobalKind, Module};
+use passloom_text::Names;
+use passloom_verify::{
+    Problem, Severity, verify_function, verify_global, verify_globals, verify_module,
+};
+use rayon::prelude::*;
+
+use crate::Settings;
+
+/// Checks a function after a function or loop pass, with the globals that the pass asked for.
+pub(crate) fn check_function(
+    function: Function<'_>,
+    new_globals: &[Global],
+    cache: &FunctionAnalyses,
+    settings: &Settings,
+) -> Result<(), String> {
+    let mut problems = verify_function(function, cache);
+    problems.extend(
+        new_globals
+            .iter()
+            .flat_map(|&global| verify_global(function.module, global)),
+    );
+    verdict(function.module, Some(function), problems, settings)
+}
+
+/// Checks all that a module pass can have broken, given the globals that it touched.
+pub(crate) fn check_changes(
+    before: &Module,
+    after: &Module,
+    touched: &[Global],
+    settings: &Settings,
+) -> Result<(), String> {
+    let is_old = |global: Global| {
+        (global.as_u32() as usize) < before.global_id_bound() && before.is_live(global)
+    };
+    let breaks_users = |&global: &Global| {
+        is_old(global)
+            && (!after.is_live(global)
+                || !has_same_interface(before.global(global), after.global(global)))
+    };
+    if touched.iter().any(breaks_users) {
+        return check_module(after, settings);
+    }
+    let needs_body_check = |function: &Function<'_>| {
+        let id = function.id;
+        !is_old(id)
+            || before.body(id).map(|body| body.revisions()) != Some(function.revisions())
+            || !differs_only_in_parameter_facts(after, before.global(id), function.global())
+    };
+    let functions: Vec<_> = touched
+        .iter()
+        .filter_map(|&id| after.function(id))
+        .filter(needs_body_check)
+        .collect();
+    let (mut problems, in_bodies): (_, Vec<_>) = rayon::join(
+        || verify_globals(after),
+        || {
+            functions
+                .par_iter()
+                .flat_map_iter(|&function| verify_function(function, &FunctionAnalyses::default()))
+                .collect()
+        },
+    );
+    problems.extend(in_bodies);
+    verdict(after, None, problems, settings)
+}
+
+/// Checks everything.
+pub(crate) fn check_module(module: &Module, settings: &Settings) -> Result<(), String> {
+    verdict(module, None, verify_module(module), settings)
+}
+
+/// Whether instructions that were valid with one global are valid with the other.
+fn has_same_interface(old: &GlobalData, new: &GlobalData) -> bool {
+    // The name counts because it can make a function an intrinsic.
+    old.name == new.name
+        && old.pointer_type == new.pointer_type
+        && old.value_type == new.value_type
+        && old.thread_local == new.thread_local
+}
+
+/// No rule about a body depends on parameter attributes that are not ABI.
+fn differs_only_in_parameter_facts(module: &Module, old: &GlobalData, new: &GlobalData) -> bool {
+    let (Some(old_header), Some(new_header)) = (old.as_function(), new.as_function()) else {
+        return false;
+    };
+    let (old_list, new_list) = (
+        module.attr_list(old_header.attributes),
+        module.attr_list(new_header.attributes),
+    );
+    let abi = |list, index| {
+        let attrs = module.attrs_at(list, AttrPosition::Param(index as u32));
+        attrs
+            .iter()
+            .filter(|attr| module.attr_properties(attr.name).is_abi)
+    };
+    let mut with_old_attributes = new.clone();
+    if let GlobalKind::Function(header) = &mut with_old_attributes.kind {
+        header.attributes = old_header.attributes;
+    }
+    with_old_attributes == *old
+        && (old_list.function, old_list.result) == (new_list.function, new_list.result)
+        && (0..old_list.params.len().max(new_list.params.len()))
+            .all(|index| abi(old_header.attributes, index).eq(abi(new_header.attributes, index)))
+}
+
+fn verdict(
+    module: &Module,
+    newer: Option<Function<'_>>,
+    problems: Vec<Problem>,
+    settings: &Settings,
+) -> Result<(), String> {
+    let counts =
+        |problem: &Problem| problem.severity == Severity::Error || !settings.debug_info_is_broken;
+    let Some(problem) = problems.into_iter().find(counts) else {
+        return Ok(());
+    };
+    let what = if problem.severity == Severity::Error {
+        "invalid IR"
+    } else {
+        "broken debug info"
+    };
+    let mut reason = format!("it left {what}");
+    let function = match (newer, problem.global) {
+        (Some(function), global) if global.is_none_or(|id| id == function.id) => Some(function),
+        (_, Some(global)) => {
+            reason += &format!(" in `{}`", module.global_name(global));
+            module.function(global)
+        }
+        _ => None,
+    };
+    reason += &format!(": {}", problem.message);
+    if let (Some(function), Some(inst)) = (function, problem.inst) {
+        reason += &format!(
+            "\n  {}",
+            Names::new(function).instruction(inst).trim_start()
+        );
+    }
+    Err(reason)
+}

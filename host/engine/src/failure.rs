@@ -1,0 +1,74 @@
+//! A pass that failed, and the state from which it can be replayed.
+
+use std::fmt;
+use std::sync::Arc;
+
+use passloom_ir::{Body, Global, Module, StagedGlobals};
+
+use crate::PassStep;
+
+/// A pass returned an error, panicked, misused the host or left invalid IR.
+pub struct Failure {
+    /// The step.
+    pub step: Arc<PassStep>,
+    /// The name of the function that the pass was handed, unless it is a module pass.
+    pub function: Option<String>,
+    /// What went wrong.
+    pub reason: String,
+    pub(crate) before: Before,
+}
+
+/// The IR just before a pass. It shares everything with the run, so it is cheap to keep.
+#[derive(Clone)]
+pub(crate) struct Before {
+    pub(crate) module: Arc<Module>,
+    /// A function whose body is newer than the module's, and the globals that it has asked for.
+    pub(crate) function: Option<(Global, Arc<Body>, StagedGlobals)>,
+}
+
+impl Failure {
+    pub(crate) fn new(step: &Arc<PassStep>, before: Before, reason: String) -> Box<Self> {
+        let function = before
+            .function
+            .as_ref()
+            .map(|(id, ..)| before.module.global_name(*id).to_string());
+        Box::new(Self {
+            step: Arc::clone(step),
+            function,
+            reason,
+            before,
+        })
+    }
+
+    /// The module as the pass saw it when it began.
+    pub fn module_before(&self) -> Module {
+        let mut module = Module::clone(&self.before.module);
+        if let Some((id, body, staged)) = &self.before.function {
+            module.set_body(*id, Some(Arc::clone(body)));
+            module
+                .merge_staged([(*id, staged)])
+                .expect("one function's requests cannot conflict");
+        }
+        module
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "pass `{}`", self.step.info().name)?;
+        if let Some(version) = &self.step.info().version {
+            write!(formatter, " {version}")?;
+        }
+        formatter.write_str(" failed")?;
+        if let Some(function) = &self.function {
+            write!(formatter, " on function `{function}`")?;
+        }
+        write!(formatter, ": {}", self.reason)
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}

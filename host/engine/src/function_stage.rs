@@ -1,0 +1,297 @@
+//! A stage: neighbouring function and loop passes, back to back on each function, in parallel.
+//!
+//! Threads share nothing that they write. Their results are merged in function order, so the
+//! output and the first error do not depend on how many there are.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use passloom_analysis::{Analyses, AnalysisStats};
+use passloom_ir::{Block, Body, Function, Global, Module, StagedGlobals};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use crate::checking::{check_function, check_module};
+use crate::failure::Before;
+use crate::runner::{Outcome, Runner};
+use crate::{
+    Failure, Findings, FunctionCaches, FunctionText, Interest, Invocation, ModuleCaches, OnError,
+    PassKind, PassStep, Scope, Settings, activity,
+};
+
+/// What the threads of a stage share.
+struct Stage<'a> {
+    module: &'a Arc<Module>,
+    steps: &'a [&'a Arc<PassStep>],
+    interests: &'a [Interest],
+    settings: &'a Settings,
+    module_caches: &'a ModuleCaches,
+    is_last: bool,
+}
+
+/// One function's way through a stage.
+struct Job {
+    id: Global,
+    body: Arc<Body>,
+    staged: StagedGlobals,
+    caches: FunctionCaches,
+    /// The position in the stage of each step that applies, and the number of that application.
+    wanted: SmallVec<[(usize, u64); 4]>,
+    outcomes: Vec<(usize, Outcome)>,
+    failure: Option<Box<Failure>>,
+}
+
+impl Runner<'_> {
+    pub(crate) fn run_function_stage(
+        &mut self,
+        steps: &[&Arc<PassStep>],
+        is_last: bool,
+    ) -> Result<bool, Box<Failure>> {
+        let mut jobs = self.plan_jobs(steps);
+        let interests: Vec<_> = steps
+            .iter()
+            .map(|step| self.observer.interest(step))
+            .collect();
+        let stage = Stage {
+            module: &self.module,
+            steps,
+            interests: &interests,
+            settings: self.settings,
+            module_caches: &self.module_caches,
+            is_last,
+        };
+        let stats = stage.run(&mut jobs);
+        self.report.analyses.merge(&stats);
+
+        let failed = jobs.iter().position(|job| job.failure.is_some());
+        jobs.truncate(failed.map_or(jobs.len(), |position| position + 1));
+        let mut by_step: Vec<Vec<Outcome>> = steps.iter().map(|_| Vec::new()).collect();
+        for (position, outcome) in jobs
+            .iter_mut()
+            .flat_map(|job| std::mem::take(&mut job.outcomes))
+        {
+            by_step[position].push(outcome);
+        }
+        let mut changed = false;
+        for (position, outcomes) in by_step.into_iter().enumerate() {
+            for outcome in outcomes {
+                changed |= outcome.changed > 0;
+                self.record(steps[position], interests[position], outcome);
+            }
+        }
+        match jobs.last_mut().and_then(|job| job.failure.take()) {
+            Some(failure) => Err(failure),
+            None => self.merge(steps[steps.len() - 1], jobs).map(|()| changed),
+        }
+    }
+
+    /// Decides which step runs on which function, and numbers those applications pass by pass.
+    fn plan_jobs(&mut self, steps: &[&Arc<PassStep>]) -> Vec<Job> {
+        let functions: Vec<Function<'_>> = self.module.functions().collect();
+        let mut wanted = vec![SmallVec::new(); functions.len()];
+        for (position, step) in steps.iter().enumerate() {
+            for (&function, wanted) in functions.iter().zip(&mut wanted) {
+                if !step.filters_accept(function) {
+                    continue;
+                }
+                if step.is_forbidden(function, self.settings) {
+                    self.optnone.insert(function.id);
+                    continue;
+                }
+                self.report.applications += 1;
+                if self.settings.allows(self.report.applications) {
+                    wanted.push((position, self.report.applications));
+                }
+            }
+        }
+        let busy = functions
+            .iter()
+            .zip(wanted)
+            .filter(|(_, wanted)| !wanted.is_empty());
+        busy.map(|(function, wanted)| Job {
+            id: function.id,
+            body: Arc::clone(
+                self.module
+                    .body(function.id)
+                    .expect("the function is defined"),
+            ),
+            staged: StagedGlobals::default(),
+            caches: self.function_caches.split_off(function.id),
+            wanted,
+            outcomes: Vec::new(),
+            failure: None,
+        })
+        .collect()
+    }
+
+    /// Puts the new bodies and the globals that they asked for into the module. What goes wrong
+    /// here is the fault of the stage as a whole, and is laid at its last step.
+    fn merge(&mut self, last: &Arc<PassStep>, jobs: Vec<Job>) -> Result<(), Box<Failure>> {
+        let may_fail =
+            self.settings.verify_each || jobs.iter().any(|job| !job.staged.globals().is_empty());
+        let before = may_fail.then(|| Before {
+            module: Arc::clone(&self.module),
+            function: None,
+        });
+        let module = Arc::make_mut(&mut self.module);
+        let mut requests = Vec::new();
+        for job in jobs {
+            module.set_body(job.id, Some(job.body));
+            self.function_caches.rejoin(job.id, job.caches);
+            if !job.staged.globals().is_empty() {
+                requests.push((job.id, job.staged));
+            }
+        }
+        let merged = module.merge_staged(requests.iter().map(|(id, staged)| (*id, staged)));
+        let mut verdict = merged.map_err(|conflict| {
+            let (function, name) = (module.global_name(conflict.function), module.text(conflict.name));
+            format!("`{function}` and an earlier function asked for `{name}` in different address spaces")
+        });
+        if self.settings.verify_each {
+            verdict = verdict.and_then(|()| check_module(module, self.settings));
+        }
+        verdict.map_err(|reason| Failure::new(last, before.expect("only these cases fail"), reason))
+    }
+}
+
+impl Stage<'_> {
+    /// Runs every job up to the first that fails, and perhaps some after it.
+    fn run(&self, jobs: &mut [Job]) -> AnalysisStats {
+        let first_failure = AtomicUsize::new(usize::MAX);
+        let run_job = |mut stats: AnalysisStats, (index, job): (usize, &mut Job)| {
+            if index < first_failure.load(Ordering::Relaxed) {
+                self.run_job(job);
+                if job.failure.is_some() {
+                    first_failure.fetch_min(index, Ordering::Relaxed);
+                }
+                job.caches.move_stats_to(&mut stats);
+                if self.is_last {
+                    job.caches.clear();
+                }
+            }
+            stats
+        };
+        // Functions differ a thousandfold in size, so threads take them a few at a time.
+        let jobs = jobs.par_iter_mut().enumerate().with_max_len(8);
+        jobs.fold(AnalysisStats::default, run_job).reduce(
+            AnalysisStats::default,
+            |mut total, stats| {
+                total.merge(&stats);
+                total
+            },
+        )
+    }
+
+    fn run_job(&self, job: &mut Job) {
+        for (position, number) in std::mem::take(&mut job.wanted) {
+            let step = self.steps[position];
+            let mut outcome = self.apply(step, self.interests[position], number, job);
+            if step.on_error == OnError::Stop && outcome.failure.is_some() {
+                job.failure = outcome.failure.take();
+                return;
+            }
+            job.outcomes.push((position, outcome));
+        }
+    }
+
+    fn apply(
+        &self,
+        step: &Arc<PassStep>,
+        interest: Interest,
+        number: u64,
+        job: &mut Job,
+    ) -> Outcome {
+        let (old_body, old_staged) = (Arc::clone(&job.body), job.staged.globals().len());
+        let before = |job: &Job| Before {
+            module: Arc::clone(self.module),
+            function: Some((job.id, Arc::clone(&job.body), job.staged.clone())),
+        };
+        let mut outcome = Outcome::begin(number, Some(job.id));
+        let entered = activity::enter_pass(step, before(job));
+        let mut result = match step.info().kind {
+            PassKind::Loop => self.invoke_on_loops(step, job, &mut outcome.findings),
+            _ => self.invoke(step, job, None, &mut outcome.findings),
+        };
+        drop(entered);
+        outcome.elapsed = outcome.started.elapsed();
+
+        if job.body.revisions() != old_body.revisions() || job.staged.globals().len() > old_staged {
+            outcome.changed = 1;
+            result = result.and_then(|()| self.check(job, old_staged));
+            outcome.verifying = outcome.started.elapsed() - outcome.elapsed;
+        }
+        if let Err(reason) = result {
+            job.body = Arc::clone(&old_body);
+            job.staged.truncate(old_staged);
+            outcome.fail(Failure::new(step, before(job), reason));
+        }
+        if interest.wants_text(outcome.changed > 0) {
+            let function = |body| Function::new(self.module, job.id, body);
+            outcome
+                .texts
+                .push(FunctionText::of(function(&old_body), function(&job.body)));
+        }
+        outcome
+    }
+
+    /// Hands the pass each loop that the function has now, unless an earlier call has undone it.
+    fn invoke_on_loops(
+        &self,
+        step: &PassStep,
+        job: &mut Job,
+        findings: &mut Findings,
+    ) -> Result<(), String> {
+        let loops = |job: &mut Job| {
+            Analyses::new(
+                Function::new(self.module, job.id, &job.body),
+                job.caches.of(job.id),
+            )
+            .loops()
+        };
+        let forest = loops(job);
+        for header in forest.innermost_first().map(|id| forest.header(id)) {
+            let revisions = job.body.revisions();
+            if job.body.contains(header.into()) && loops(job).with_header(header).is_some() {
+                self.invoke(step, job, Some(header), findings)?;
+            }
+            if self.settings.verify_each && job.body.revisions() != revisions {
+                self.check(job, 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn invoke(
+        &self,
+        step: &PassStep,
+        job: &mut Job,
+        loop_header: Option<Block>,
+        findings: &mut Findings,
+    ) -> Result<(), String> {
+        step.pass.run(&mut Invocation {
+            step,
+            settings: self.settings,
+            scope: Scope::Function {
+                module: self.module,
+                id: job.id,
+                body: &mut job.body,
+                staged: &mut job.staged,
+                loop_header,
+            },
+            function_caches: &mut job.caches,
+            module_caches: self.module_caches,
+            findings,
+        })?;
+        job.caches.take_mismatch().map_or(Ok(()), Err)
+    }
+
+    fn check(&self, job: &mut Job, old_staged: usize) -> Result<(), String> {
+        let function = Function::new(self.module, job.id, &job.body);
+        check_function(
+            function,
+            &job.staged.globals()[old_staged..],
+            job.caches.of(job.id),
+            self.settings,
+        )
+    }
+}

@@ -1,0 +1,89 @@
+//! The hook through which printing, remarks, traces and reports see what passes do.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use passloom_ir::Function;
+
+use crate::{Failure, PassStep, Remark};
+
+/// Is told of applications after each stage: pass by pass, and within a pass in function order.
+pub trait Observer {
+    /// How much it wants to know about a step.
+    fn interest(&self, step: &PassStep) -> Interest;
+
+    /// Takes note of one application. It may be told more than it asked for.
+    fn applied(&mut self, application: &Application);
+}
+
+/// How much an observer wants to know. Each case includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Interest {
+    /// Applications that made remarks or failed.
+    Remarks,
+    /// Every application.
+    Everything,
+    /// Also the text of each function that changed.
+    ChangedText,
+    /// Also the text of the functions that did not.
+    AllText,
+}
+
+/// One run of a function or loop pass on one function, or of a module pass on the module.
+pub struct Application {
+    /// Its position in the run, from 1. It is the same for any number of threads.
+    pub number: u64,
+    /// The step.
+    pub step: Arc<PassStep>,
+    /// The name of the function, unless the pass is a module pass.
+    pub function: Option<String>,
+    /// Whether anything changed.
+    pub changed: bool,
+    /// When it began.
+    pub started: Instant,
+    /// How long the pass took, without verification.
+    pub elapsed: Duration,
+    /// The index of the thread that made it.
+    pub thread: usize,
+    /// What the pass said.
+    pub remarks: Vec<Remark>,
+    /// The text of functions, and in a module pass of other globals, as far as it was asked for.
+    pub texts: Vec<FunctionText>,
+    /// Why it was rolled back, if its step goes on after a failure.
+    pub skipped: Option<Box<Failure>>,
+}
+
+/// A function before and after a pass. The text is empty where the function does not exist.
+#[derive(Clone, Debug)]
+pub struct FunctionText {
+    /// Its name.
+    pub name: String,
+    /// Its text before the pass.
+    pub before: String,
+    /// Its text after the pass.
+    pub after: String,
+}
+
+impl FunctionText {
+    pub(crate) fn of(before: Function<'_>, after: Function<'_>) -> Self {
+        let text = |function| {
+            String::from_utf8_lossy(&passloom_text::print_function(function)).into_owned()
+        };
+        Self {
+            name: after.name().to_string(),
+            before: text(before),
+            after: text(after),
+        }
+    }
+}
+
+impl Interest {
+    /// Whether the text of a function is wanted.
+    pub(crate) fn wants_text(self, changed: bool) -> bool {
+        self >= if changed {
+            Self::ChangedText
+        } else {
+            Self::AllText
+        }
+    }
+}

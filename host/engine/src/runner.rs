@@ -1,0 +1,166 @@
+//! Walks a plan: forms stages, repeats rounds, and keeps the totals.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use passloom_ir::{Global, Module};
+use rustc_hash::FxHashSet;
+
+use crate::{
+    Application, Failure, Findings, FunctionCaches, FunctionText, Interest, ModuleCaches, Observer,
+    PassKind, PassStep, Plan, Report, Settings, Step, StepReport,
+};
+
+/// Takes a valid `module` through `plan`. The result is valid too.
+pub fn run(
+    module: Module,
+    plan: &Plan,
+    settings: &Settings,
+    observer: &mut dyn Observer,
+) -> Result<(Module, Report), Box<Failure>> {
+    let mut runner = Runner {
+        module: Arc::new(module),
+        settings,
+        observer,
+        function_caches: FunctionCaches::new(settings.verify_analyses),
+        module_caches: ModuleCaches::new(settings.verify_analyses),
+        report: Report {
+            steps: vec![StepReport::default(); plan.passes().len()],
+            ..Report::default()
+        },
+        optnone: FxHashSet::default(),
+    };
+    runner.run_steps(&plan.steps, true)?;
+    runner.drop_caches();
+    runner.report.optnone_functions = runner.optnone.len();
+    Ok((Arc::unwrap_or_clone(runner.module), runner.report))
+}
+
+pub(crate) struct Runner<'a> {
+    /// Shared only with the record of running passes, and with failures.
+    pub(crate) module: Arc<Module>,
+    pub(crate) settings: &'a Settings,
+    pub(crate) observer: &'a mut dyn Observer,
+    pub(crate) function_caches: FunctionCaches,
+    pub(crate) module_caches: ModuleCaches,
+    pub(crate) report: Report,
+    pub(crate) optnone: FxHashSet<Global>,
+}
+
+/// One application, before it is added to the totals.
+pub(crate) struct Outcome {
+    pub(crate) number: u64,
+    pub(crate) function: Option<Global>,
+    pub(crate) visited: usize,
+    pub(crate) changed: usize,
+    pub(crate) started: Instant,
+    pub(crate) elapsed: Duration,
+    pub(crate) verifying: Duration,
+    pub(crate) thread: usize,
+    pub(crate) findings: Findings,
+    pub(crate) texts: Vec<FunctionText>,
+    pub(crate) failure: Option<Box<Failure>>,
+}
+
+impl Outcome {
+    /// An application that begins now.
+    pub(crate) fn begin(number: u64, function: Option<Global>) -> Self {
+        Self {
+            number,
+            function,
+            visited: 1,
+            changed: 0,
+            started: Instant::now(),
+            elapsed: Duration::ZERO,
+            verifying: Duration::ZERO,
+            thread: rayon::current_thread_index().unwrap_or(0),
+            findings: Findings::default(),
+            texts: Vec::new(),
+            failure: None,
+        }
+    }
+
+    /// Forgets what a pass did, because it was rolled back.
+    pub(crate) fn fail(&mut self, failure: Box<Failure>) {
+        self.changed = 0;
+        self.findings = Findings::default();
+        self.failure = Some(failure);
+    }
+}
+
+impl Runner<'_> {
+    /// Says whether anything changed. `is_last` tells that no pass follows these.
+    fn run_steps(&mut self, mut steps: &[Step], is_last: bool) -> Result<bool, Box<Failure>> {
+        let mut changed = false;
+        while let Some(first) = steps.first() {
+            let stage: Vec<&Arc<PassStep>> = steps.iter().map_while(as_function_pass).collect();
+            steps = &steps[stage.len().max(1)..];
+            changed |= match first {
+                Step::Repeat { max, steps } => self.repeat(*max, steps)?,
+                Step::Pass(step) if stage.is_empty() => self.run_module_step(step)?,
+                Step::Pass(_) => self.run_function_stage(&stage, is_last && steps.is_empty())?,
+            };
+        }
+        Ok(changed)
+    }
+
+    fn repeat(&mut self, max: u32, steps: &[Step]) -> Result<bool, Box<Failure>> {
+        for round in 0..max {
+            if !self.run_steps(steps, false)? {
+                return Ok(round > 0);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Adds an application to the totals, and tells the observer.
+    pub(crate) fn record(&mut self, step: &Arc<PassStep>, interest: Interest, outcome: Outcome) {
+        let Findings {
+            remarks,
+            statistics,
+            side_files,
+        } = outcome.findings;
+        self.report.append_side_files(side_files);
+        let total = &mut self.report.steps[step.index];
+        total.visited += outcome.visited;
+        total.changed += outcome.changed;
+        total.skipped += usize::from(outcome.failure.is_some());
+        total.elapsed += outcome.elapsed;
+        total.verifying += outcome.verifying;
+        total.count(statistics);
+        if interest > Interest::Remarks || !remarks.is_empty() || outcome.failure.is_some() {
+            self.observer.applied(&Application {
+                number: outcome.number,
+                step: Arc::clone(step),
+                function: outcome
+                    .function
+                    .map(|id| self.module.global_name(id).to_string()),
+                changed: outcome.changed > 0,
+                started: outcome.started,
+                elapsed: outcome.elapsed,
+                thread: outcome.thread,
+                remarks,
+                texts: outcome.texts,
+                skipped: outcome.failure,
+            });
+        }
+    }
+
+    /// Forgets every cached analysis, but not how often each was used.
+    pub(crate) fn drop_caches(&mut self) {
+        self.function_caches
+            .move_stats_to(&mut self.report.analyses);
+        self.function_caches.clear();
+        self.report
+            .analyses
+            .merge(&self.module_caches.analyses().take_stats());
+        self.module_caches = ModuleCaches::new(self.settings.verify_analyses);
+    }
+}
+
+fn as_function_pass(step: &Step) -> Option<&Arc<PassStep>> {
+    match step {
+        Step::Pass(step) if step.info().kind != PassKind::Module => Some(step),
+        _ => None,
+    }
+}

@@ -1,0 +1,27 @@
+//! The switches of one run.
+
+/// How a run is set up.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Run every pass on `optnone` functions too.
+    pub ignore_optnone: bool,
+    /// Verify the whole module after every stage, and a function after each of its loops.
+    pub verify_each: bool,
+    /// Recompute every cached analysis when it is used, and fail if the answers differ.
+    pub verify_analyses: bool,
+    /// Somebody reads remarks. Warnings are always kept.
+    pub wants_remarks: bool,
+    /// The input's debug info is broken, so no pass can be blamed for broken debug info.
+    pub debug_info_is_broken: bool,
+    /// Make only this many [applications](crate::Application) of passes.
+    pub limit: Option<u64>,
+    /// What passes derive their random numbers from.
+    pub seed: u64,
+}
+
+impl Settings {
+    /// Whether the application with this number, counted from 1, is made.
+    pub(crate) fn allows(&self, number: u64) -> bool {
+        self.limit.is_none_or(|limit| number <= limit)
+    }
+}
