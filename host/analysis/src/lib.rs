@@ -1,1 +1,13 @@
 //! The shared analyses, and the manager that caches them.
+//!
+//! Ask through [`Analyses`], a view of one function and its [`FunctionAnalyses`] cache. Answers are
+//! computed on demand. Every query compares the revisions that an answer was computed at with the
+//! function's own, so nobody has to say what an edit preserves. No answer depends on which
+//! questions were asked before it.
+
+mod graph;
+mod manager;
+pub mod scev;
+
+pub use graph::*;
+pub use manager::*;

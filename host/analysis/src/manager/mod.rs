@@ -1,0 +1,101 @@
+//! The analysis manager: the caches, and the views through which they are asked.
+//!
+//! Each analysis adds its own methods to [`Analyses`], in its own file.
+
+mod cells;
+mod external;
+mod stats;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use passloom_ir::Function;
+
+pub use cells::Dependence;
+pub(crate) use cells::{Memo, Stamp, Whole};
+use external::ExternalResults;
+pub use stats::{AnalysisStats, QueryCounts};
+pub(crate) use stats::{Kind, Ledger};
+
+use crate::{graph, scev};
+
+/// The cached answers about one function. It may move between threads, but not be shared by them.
+#[derive(Default)]
+pub struct FunctionAnalyses {
+    ledger: Ledger,
+    external: ExternalResults<Stamp>,
+    pub(crate) graph: graph::Cache,
+    pub(crate) scev: scev::Cache,
+}
+
+/// A function together with its cache: what all questions about the function are put to.
+#[derive(Clone, Copy)]
+pub struct Analyses<'a> {
+    pub(crate) function: Function<'a>,
+    pub(crate) cache: &'a FunctionAnalyses,
+}
+
+const _: () = {
+    const fn assert_send<T: Send>() {}
+    assert_send::<FunctionAnalyses>();
+};
+
+impl FunctionAnalyses {
+    /// An empty cache. With `verify`, each cached answer is recomputed and compared when it is used.
+    pub fn new(verify: bool) -> Self {
+        Self {
+            ledger: Ledger::new(verify),
+            ..Self::default()
+        }
+    }
+
+    /// The counts since they were last taken.
+    pub fn take_stats(&self) -> AnalysisStats {
+        self.ledger.take_stats()
+    }
+
+    /// A sentence about the first cached answer that a verifying cache found wrong.
+    pub fn take_mismatch(&self) -> Option<String> {
+        self.ledger.take_mismatch()
+    }
+}
+
+impl<'a> Analyses<'a> {
+    /// A view of `function`, whose answers are kept in `cache`.
+    #[inline]
+    pub fn new(function: Function<'a>, cache: &'a FunctionAnalyses) -> Self {
+        Self { function, cache }
+    }
+
+    /// The function that is analysed.
+    #[inline]
+    pub fn function(self) -> Function<'a> {
+        self.function
+    }
+
+    /// The stored result of an analysis that a plugin defines, unless it is out of date. A verifying
+    /// cache always says `None`, and compares what is stored next with what it had.
+    pub fn external(self, name: &str) -> Option<Arc<[u8]>> {
+        let stamp = |depends_on: Dependence| depends_on.stamp(self.function);
+        self.cache.external.get(self.ledger(), name, stamp)
+    }
+
+    /// Keeps the result of an analysis that a plugin defines, which took `elapsed` to compute.
+    pub fn store_external(
+        self,
+        name: &str,
+        depends_on: Dependence,
+        result: Arc<[u8]>,
+        elapsed: Duration,
+    ) {
+        let validity = (depends_on, depends_on.stamp(self.function));
+        self.cache
+            .external
+            .store(self.ledger(), name, validity, result, elapsed);
+    }
+
+    #[inline]
+    pub(crate) fn ledger(self) -> &'a Ledger {
+        &self.cache.ledger
+    }
+}
