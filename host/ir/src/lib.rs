@@ -30,6 +30,7 @@ mod module;
 mod opcode;
 mod symbol;
 mod types;
+mod typing;
 
 pub use attribute::*;
 pub use body::*;
@@ -48,3 +49,4 @@ pub use module::*;
 pub use opcode::*;
 pub use passloom_facts::{Captures, Int, MemoryEffects, Predicate};
 pub use types::*;
+pub use typing::*;

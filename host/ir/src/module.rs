@@ -50,6 +50,9 @@ pub struct Preamble {
     pub named_metadata: Vec<(Symbol, Vec<MdNode>)>,
     /// Each `^N = ...` entry of a ThinLTO summary, as text with single spaces.
     pub summary: Vec<Box<[u8]>>,
+    /// Intrinsics that the input calls without declaring them. Their declarations are not written,
+    /// and one name may be called through several types.
+    pub undeclared_intrinsics: Vec<Global>,
 }
 
 #[derive(Clone)]

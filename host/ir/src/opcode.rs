@@ -51,8 +51,8 @@ opcodes! {
     Br "br" Terminator [] "target; or condition, target if true, target if false";
     Switch "switch" Terminator [] "value, default, then pairs of constant and target";
     IndirectBr "indirectbr" Terminator [] "address, targets";
-    Invoke "invoke" Terminator [FAST] "as a call, then normal and unwind target";
-    CallBr "callbr" Terminator [FAST] "as a call, then default and indirect targets";
+    Invoke "invoke" Terminator [] "as a call, then normal and unwind target";
+    CallBr "callbr" Terminator [] "as a call, then default and indirect targets";
     Resume "resume" Terminator [] "exception";
     CatchSwitch "catchswitch" Terminator [] "parent pad, handlers, then the unwind target if the detail says so";
     CatchRet "catchret" Terminator [] "pad, target";

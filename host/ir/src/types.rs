@@ -112,6 +112,7 @@ pub struct NamedStruct {
     /// Its name.
     pub name: StructName,
     body: OnceLock<Type>,
+    pub(crate) contents: OnceLock<crate::TypeContents>,
 }
 
 impl NamedStruct {
@@ -237,6 +238,7 @@ impl Context {
         self.intern_type(TypeKind::Named(NamedStruct {
             name,
             body: OnceLock::new(),
+            contents: OnceLock::new(),
         }))
     }
 

@@ -57,6 +57,11 @@ impl BodyBuilder {
         self.body.set_local_name(value, name);
     }
 
+    /// Promises that the names given so far all differ, which spares the printer a search.
+    pub fn mark_names_distinct(&mut self) {
+        self.body.distinct_names_end = self.body.names.len();
+    }
+
     /// Hands over the body, and starts on an empty one.
     pub fn finish(&mut self) -> Body {
         let finished = Body {
@@ -69,6 +74,7 @@ impl BodyBuilder {
         body.block_names.clear();
         body.operands.clear();
         body.names.clear();
+        body.distinct_names_end = 0;
         body.layout.clear();
         body.uses.take();
         finished

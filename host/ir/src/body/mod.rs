@@ -32,6 +32,8 @@ pub struct Body {
     pub(crate) operands: Vec<Value>,
     /// The bytes of all local names.
     names: Vec<u8>,
+    /// How much of `names` is known to hold no name twice.
+    distinct_names_end: usize,
     /// The blocks whose address is taken, each with the key that constants know it by.
     pub(crate) addresses: Vec<(Symbol, Block)>,
     pub(crate) layout: Layout,
@@ -128,15 +130,31 @@ impl Body {
     /// Names may repeat after edits. The printer leaves a name to the oldest holder.
     #[inline]
     pub fn local_name(&self, value: Value) -> Option<&BStr> {
-        let LocalName(start) = match value.kind() {
-            ValueKind::Inst(inst) => self.insts[inst].name,
-            ValueKind::Param(param) => self.params[param].name,
-            ValueKind::Block(block) => self.block_names[block],
-            _ => return None,
-        };
-        let (before, rest) = self.names.split_at(start as usize);
+        let (before, rest) = self.names.split_at(self.name_stamp(value)? as usize);
         let length = u32::from_le_bytes(*before.last_chunk()?);
         Some(BStr::new(&rest[..length as usize]))
+    }
+
+    /// A number that is higher the later `value` was given its name; `None` if it has none.
+    #[inline]
+    pub fn name_stamp(&self, value: Value) -> Option<u32> {
+        let LocalName(start) = match value.kind() {
+            ValueKind::Inst(inst) => self.insts.get(inst)?.name,
+            ValueKind::Param(param) => self.params.get(param)?.name,
+            ValueKind::Block(block) => *self.block_names.get(block)?,
+            _ => return None,
+        };
+        (start != 0).then_some(start)
+    }
+
+    /// Whether two values may have the same name.
+    pub fn may_repeat_names(&self) -> bool {
+        self.names.len() > self.distinct_names_end
+    }
+
+    /// The blocks whose address is taken, erased ones too, each with its key.
+    pub fn addressed_blocks(&self) -> &[(Symbol, Block)] {
+        &self.addresses
     }
 
     /// The blocks that a terminator may go to, in operand order, with repeats.
