@@ -7,7 +7,15 @@
 
 mod graph;
 mod manager;
+mod memory;
+mod recurrence;
+mod reduction;
 pub mod scev;
+mod speculation;
+mod values;
 
 pub use graph::*;
 pub use manager::*;
+pub use recurrence::Recurrence;
+pub use reduction::{LinkRole, Reduction, ReductionKind};
+pub use speculation::Annotations;

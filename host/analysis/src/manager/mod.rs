@@ -17,7 +17,7 @@ use external::ExternalResults;
 pub use stats::{AnalysisStats, QueryCounts};
 pub(crate) use stats::{Kind, Ledger};
 
-use crate::{graph, scev};
+use crate::{graph, memory, reduction, scev, speculation, values};
 
 /// The cached answers about one function. It may move between threads, but not be shared by them.
 #[derive(Default)]
@@ -25,6 +25,10 @@ pub struct FunctionAnalyses {
     ledger: Ledger,
     external: ExternalResults<Stamp>,
     pub(crate) graph: graph::Cache,
+    pub(crate) values: values::Cache,
+    pub(crate) memory: memory::Cache,
+    pub(crate) speculation: speculation::Cache,
+    pub(crate) reductions: reduction::Cache,
     pub(crate) scev: scev::Cache,
 }
 

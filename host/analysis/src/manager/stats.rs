@@ -74,7 +74,6 @@ kinds! {
     Frontiers "frontiers",
     Loops "loops",
     MustExecute "must-execute",
-    Conditions "conditions",
     KnownBits "known-bits",
     SignBits "sign-bits",
     Ranges "ranges",
