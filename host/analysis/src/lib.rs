@@ -5,6 +5,7 @@
 //! function's own, so nobody has to say what an edit preserves. No answer depends on which
 //! questions were asked before it.
 
+mod call_graph;
 mod graph;
 mod manager;
 mod memory;
@@ -14,8 +15,10 @@ pub mod scev;
 mod speculation;
 mod values;
 
+pub use call_graph::CallGraph;
 pub use graph::*;
 pub use manager::*;
+pub use memory::{Aliasing, CaptureReport, Region};
 pub use recurrence::Recurrence;
 pub use reduction::{LinkRole, Reduction, ReductionKind};
 pub use speculation::Annotations;

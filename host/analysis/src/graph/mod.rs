@@ -5,17 +5,21 @@
 
 mod cfg;
 mod dominators;
+mod frontiers;
 mod lengauer_tarjan;
 mod lists;
 mod loops;
+mod post_dominators;
 mod tree;
 
 use std::sync::Arc;
 
 pub use cfg::Cfg;
 pub use dominators::DominatorTree;
+pub use frontiers::Frontiers;
 pub(crate) use lists::Lists;
 pub use loops::{Loop, LoopForest};
+pub use post_dominators::PostDominatorTree;
 
 use crate::Dependence::ControlFlow;
 use crate::{Analyses, Kind, Whole};
@@ -24,6 +28,8 @@ use crate::{Analyses, Kind, Whole};
 pub(crate) struct Cache {
     cfg: Whole<Cfg>,
     dominators: Whole<DominatorTree>,
+    post_dominators: Whole<PostDominatorTree>,
+    frontiers: Whole<Frontiers>,
     loops: Whole<LoopForest>,
 }
 
@@ -42,6 +48,26 @@ impl Analyses<'_> {
             &self.cache.graph.dominators,
             ControlFlow,
             || DominatorTree::new(self.cfg()),
+        )
+    }
+
+    /// The post-dominator forest.
+    pub fn post_dominators(self) -> Arc<PostDominatorTree> {
+        self.whole(
+            Kind::PostDominators,
+            &self.cache.graph.post_dominators,
+            ControlFlow,
+            || PostDominatorTree::new(&self.cfg()),
+        )
+    }
+
+    /// The dominance frontiers.
+    pub fn frontiers(self) -> Arc<Frontiers> {
+        self.whole(
+            Kind::Frontiers,
+            &self.cache.graph.frontiers,
+            ControlFlow,
+            || Frontiers::new(&self.dominators()),
         )
     }
 

@@ -4,6 +4,7 @@
 
 mod cells;
 mod external;
+mod module;
 mod stats;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use passloom_ir::Function;
 pub use cells::Dependence;
 pub(crate) use cells::{Memo, Stamp, Whole};
 use external::ExternalResults;
+pub use module::ModuleAnalyses;
 pub use stats::{AnalysisStats, QueryCounts};
 pub(crate) use stats::{Kind, Ledger};
 
