@@ -33,6 +33,19 @@ impl Dialect {
         self.version >= 16
     }
 
+    /// The first release whose `memory(...)` can say exactly this.
+    pub fn first_release_for(effects: crate::MemoryEffects) -> u32 {
+        use passloom_facts::MemoryLocation::{Errno, Other, Target0, Target1};
+        let stands_out = |location| effects.access(location) != effects.access(Other);
+        if stands_out(Target0) || stands_out(Target1) {
+            22
+        } else if stands_out(Errno) {
+            21
+        } else {
+            16
+        }
+    }
+
     /// Whether `captures(...)` has replaced `nocapture`.
     pub fn has_captures_attribute(self) -> bool {
         self.version >= 21

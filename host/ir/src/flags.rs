@@ -60,6 +60,23 @@ bitflags::bitflags! {
 }
 
 impl Flags {
+    /// The flag that may follow an opcode and is spelt `word`.
+    #[inline]
+    pub fn from_keyword(word: &[u8]) -> Option<Self> {
+        Some(match word {
+            b"volatile" => Self::VOLATILE,
+            b"weak" => Self::WEAK,
+            b"inalloca" => Self::INALLOCA,
+            b"swifterror" => Self::SWIFTERROR,
+            _ => {
+                Self::KEYWORDS
+                    .iter()
+                    .find(|entry| entry.0.as_bytes() == word)?
+                    .1
+            }
+        })
+    }
+
     /// The flags that may follow an opcode in any order, in the order that LLVM prints them.
     pub const KEYWORDS: &'static [(&'static str, Self)] = &[
         ("fast", Self::FAST),

@@ -170,6 +170,11 @@ keyword_enum! {
 }
 
 impl DebugKind {
+    /// How many arguments its intrinsic takes.
+    pub fn argument_count(self) -> usize {
+        self.first_value_operand() + usize::from(self != Self::Label)
+    }
+
     /// The position of the first operand that is a value described.
     pub fn first_value_operand(self) -> usize {
         match self {

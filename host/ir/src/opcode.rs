@@ -138,6 +138,26 @@ impl Opcode {
         )
     }
 
+    /// The last release that reads it as a constant expression; `None` if none does.
+    pub fn last_release_as_constant(self) -> Option<u32> {
+        use Opcode::*;
+        Some(match self {
+            UDiv | SDiv | URem | SRem | FAdd | FSub | FMul | FDiv | FRem | ExtractValue
+            | InsertValue => 14,
+            FNeg => 15,
+            Select => 16,
+            And | Or | LShr | AShr | ZExt | SExt | FpTrunc | FpExt | FpToUi | FpToSi | UiToFp
+            | SiToFp => 17,
+            ICmp | FCmp | Shl => 18,
+            Mul => 20,
+            Add | Sub | Xor | Trunc | PtrToInt | PtrToAddr | IntToPtr | BitCast | AddrSpaceCast
+            | GetElementPtr | ExtractElement | InsertElement | ShuffleVector => {
+                *crate::Dialect::VERSIONS.end()
+            }
+            _ => return None,
+        })
+    }
+
     /// Whether its two operands can be swapped.
     pub fn is_commutative(self) -> bool {
         use Opcode::{Add, And, FAdd, FMul, Mul, Or, Xor};

@@ -2,7 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{ConstKind, Context, Function, Module, Type, TypeKind, Value};
+use crate::{
+    ConstKind, Context, Detail, Function, Module, Opcode, OpcodeClass, Type, TypeKind, Value,
+};
+
+/// How deeply types, constants and inline metadata may nest. Code that has a verified module may
+/// recurse through them.
+pub const MAX_NESTING: u32 = 256;
 
 bitflags::bitflags! {
     /// What a type holds, at any depth, that limits its use.
@@ -37,6 +43,49 @@ impl Module {
 }
 
 impl Context {
+    /// The result type of an arithmetic, comparison, vector, aggregate or address operation, from its
+    /// typed operands. `None` if they are too few, too many or of a shape that gives none; whether
+    /// they agree with each other is not checked.
+    #[inline]
+    pub fn result_type(
+        &self,
+        opcode: Opcode,
+        detail: Detail,
+        operands: &[(Type, Value)],
+    ) -> Option<Type> {
+        match (opcode, detail, operands) {
+            (Opcode::GetElementPtr, Detail::Gep(source), [(base, _), indices @ ..]) => {
+                self.gep_result_type(source, *base, indices.iter().copied())
+            }
+            (Opcode::ICmp | Opcode::FCmp, _, &[(ty, _), _]) => {
+                Some(self.with_shape_of(ty, Type::I1))
+            }
+            (Opcode::Select, _, &[_, (ty, _), _])
+            | (Opcode::FNeg | Opcode::Freeze, _, &[(ty, _)])
+            | (Opcode::InsertElement, _, &[(ty, _), _, _])
+            | (Opcode::InsertValue, Detail::Indices(_), &[(ty, _), _]) => Some(ty),
+            (Opcode::ExtractElement, _, &[(ty, _), _]) => {
+                self.lanes(ty).map(|_| self.scalar_type(ty))
+            }
+            (Opcode::ShuffleVector, _, &[(ty, _), _, (mask, _)]) => {
+                self.lanes(ty).and(self.lanes(mask))?;
+                Some(self.with_shape_of(mask, self.scalar_type(ty)))
+            }
+            (Opcode::ExtractValue, Detail::Indices(list), &[(ty, _)]) => {
+                self.indexed_type(ty, self.indices(list))
+            }
+            (_, _, &[(ty, _), _])
+                if matches!(
+                    opcode.class(),
+                    OpcodeClass::IntBinary | OpcodeClass::FloatBinary
+                ) =>
+            {
+                Some(ty)
+            }
+            _ => None,
+        }
+    }
+
     /// The result type of a `getelementptr`, from the type of its base and its typed indices.
     pub fn gep_result_type(
         &self,

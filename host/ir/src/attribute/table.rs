@@ -83,6 +83,19 @@ impl AttrPositions {
 }
 
 impl AttrKind {
+    /// Whether, on a function, LLVM 16 and later write this attribute as part of `memory(...)`.
+    pub fn is_replaced_by_memory(self) -> bool {
+        matches!(
+            self,
+            Self::ReadNone
+                | Self::ReadOnly
+                | Self::WriteOnly
+                | Self::ArgMemOnly
+                | Self::InaccessibleMemOnly
+                | Self::InaccessibleMemOrArgMemOnly
+        )
+    }
+
     /// Whether the attribute makes a pointer argument stand for the memory that it points to.
     pub fn passes_in_memory(self) -> bool {
         matches!(

@@ -1,0 +1,159 @@
+//! Finding where each top-level item starts, so that the items can be read in any order.
+//!
+//! [`by_lines`] guesses from the first column, which is right for all that a compiler prints. The
+//! guess is checked: each item, when it is really parsed, must end just where the next was said to
+//! start. If anything fails, [`by_tokens`] gives the true answer.
+
+use super::Parsed;
+use super::cursor::Cursor;
+
+/// A stretch of the text, from an item's first token to the next item's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Item {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// The items of a module by kind, each kind in order.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Items {
+    /// What comes before the first item: nothing but comments, in a valid module.
+    pub leading: Vec<Item>,
+    /// `source_filename`, `target` and `module asm` lines, comdats and summary entries.
+    pub settings: Vec<Item>,
+    pub types: Vec<Item>,
+    pub attribute_groups: Vec<Item>,
+    /// Functions, variables, aliases and ifuncs.
+    pub globals: Vec<Item>,
+    pub named_metadata: Vec<Item>,
+    pub nodes: Vec<Item>,
+    /// The number of each of `nodes`.
+    pub node_numbers: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Leading,
+    Setting,
+    Type,
+    AttributeGroup,
+    Definition,
+    OtherGlobal,
+    NamedMetadata,
+    Node(u32),
+}
+
+pub(super) fn by_lines(source: &[u8]) -> Items {
+    let body_end = memchr::memmem::Finder::new("\n}");
+    let mut splitter = Splitter::new(source);
+    let mut cursor = Cursor::new(source, splitter.start);
+    while cursor.position < source.len() {
+        let mut position = cursor.position;
+        if let Some(kind) = kind_at(&cursor) {
+            splitter.begin(kind, position);
+            if let Kind::Definition = kind {
+                position += body_end.find(&source[position..]).map_or(0, |end| end + 1);
+            }
+        }
+        let line_end = memchr::memchr(b'\n', &source[position..]);
+        cursor.position = line_end.map_or(source.len(), |end| position + end + 1);
+    }
+    splitter.finish(source.len())
+}
+
+/// No bracket needs counting, since nothing inside an item looks like the start of another.
+pub(super) fn by_tokens(source: &[u8]) -> Parsed<Items> {
+    let mut splitter = Splitter::new(source);
+    let mut cursor = Cursor::new(source, splitter.start);
+    while cursor.position < source.len() {
+        let (kind, start) = (kind_at(&cursor), cursor.position);
+        let token = cursor.any_token()?;
+        let is_item = match token {
+            [b'%', ..] => {
+                let mut after = cursor.clone();
+                after.eat(b'=') && after.at_keyword("type")
+            }
+            [b'@' | b'!' | b'$' | b'^', ..] | b"source_filename" => cursor.peek() == b'=',
+            b"target" => cursor.at_keyword("triple") || cursor.at_keyword("datalayout"),
+            b"module" => cursor.at_keyword("asm"),
+            b"attributes" => cursor.peek() == b'#',
+            b"define" | b"declare" => cursor.peek() != b':',
+            _ => false,
+        };
+        if let Some(kind) = kind.filter(|_| is_item) {
+            splitter.begin(kind, start);
+        }
+    }
+    Ok(splitter.finish(source.len()))
+}
+
+/// The kind of item that could start with the token here.
+#[inline]
+fn kind_at(cursor: &Cursor<'_>) -> Option<Kind> {
+    Some(match cursor.peek() {
+        b'!' => match cursor.short_digits(cursor.position + 1) {
+            Some((number, _)) => u32::try_from(number).map_or(Kind::NamedMetadata, Kind::Node),
+            None => Kind::NamedMetadata,
+        },
+        b'@' => Kind::OtherGlobal,
+        b'%' => Kind::Type,
+        b'$' | b'^' => Kind::Setting,
+        _ => match cursor.word() {
+            b"define" => Kind::Definition,
+            b"declare" => Kind::OtherGlobal,
+            b"attributes" => Kind::AttributeGroup,
+            b"target" | b"source_filename" | b"module" => Kind::Setting,
+            _ => return None,
+        },
+    })
+}
+
+/// Ends each item when the next begins.
+struct Splitter {
+    items: Items,
+    kind: Kind,
+    start: usize,
+}
+
+impl Splitter {
+    fn new(source: &[u8]) -> Self {
+        let byte_order_mark = "\u{feff}".as_bytes();
+        let start = if source.starts_with(byte_order_mark) {
+            byte_order_mark.len()
+        } else {
+            0
+        };
+        Self {
+            items: Items::default(),
+            kind: Kind::Leading,
+            start,
+        }
+    }
+
+    #[inline]
+    fn begin(&mut self, kind: Kind, start: usize) {
+        let items = &mut self.items;
+        let list = match self.kind {
+            Kind::Leading => &mut items.leading,
+            Kind::Setting => &mut items.settings,
+            Kind::Type => &mut items.types,
+            Kind::AttributeGroup => &mut items.attribute_groups,
+            Kind::Definition | Kind::OtherGlobal => &mut items.globals,
+            Kind::NamedMetadata => &mut items.named_metadata,
+            Kind::Node(number) => {
+                items.node_numbers.push(number);
+                &mut items.nodes
+            }
+        };
+        list.push(Item {
+            start: self.start as u32,
+            end: start as u32,
+        });
+        (self.kind, self.start) = (kind, start);
+    }
+
+    fn finish(mut self, end: usize) -> Items {
+        self.begin(Kind::Leading, end);
+        self.items
+    }
+}

@@ -1,0 +1,117 @@
+//! Appending tokens to a buffer.
+
+use crate::parse::is_name_byte;
+
+pub(super) trait Output {
+    fn text(&mut self, text: &str);
+    fn number(&mut self, number: u64);
+    fn signed(&mut self, number: i64);
+    fn display(&mut self, value: impl std::fmt::Display);
+    /// A string in quotes, with escapes.
+    fn quoted(&mut self, text: &[u8]);
+    /// A name, in quotes if it needs them.
+    fn name(&mut self, name: &[u8]);
+    /// `!name`, which takes escapes but no quotes.
+    fn metadata_name(&mut self, name: &[u8]);
+}
+
+impl Output for Vec<u8> {
+    #[inline(always)]
+    fn text(&mut self, text: &str) {
+        self.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline]
+    fn number(&mut self, number: u64) {
+        if number >= 100_000_000 {
+            return self.text(itoa::Buffer::new().format(number));
+        }
+        // All eight digits are split out at once, in the lanes of one word, and copied with one store.
+        let fours = (number / 10_000) | ((number % 10_000) << 32);
+        let high = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+        let twos = high | ((fours - high * 100) << 16);
+        let high = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+        let digits = high | ((twos - high * 10) << 8);
+        let leading_zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
+        let end = self.len() + 8 - leading_zeros;
+        self.extend_from_slice(
+            &((digits | 0x3030_3030_3030_3030) >> (8 * leading_zeros)).to_le_bytes(),
+        );
+        self.truncate(end);
+    }
+
+    #[inline]
+    fn signed(&mut self, number: i64) {
+        if number < 0 {
+            self.push(b'-');
+        }
+        self.number(number.unsigned_abs());
+    }
+
+    fn display(&mut self, value: impl std::fmt::Display) {
+        std::io::Write::write_fmt(self, format_args!("{value}")).expect("a vector takes any text");
+    }
+
+    fn quoted(&mut self, text: &[u8]) {
+        self.push(b'"');
+        let mut rest = text;
+        while let Some(plain) = rest
+            .iter()
+            .position(|byte| !matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~'))
+        {
+            self.extend_from_slice(&rest[..plain]);
+            match rest[plain] {
+                b'\\' => self.text("\\\\"),
+                byte => escape(self, byte),
+            }
+            rest = &rest[plain + 1..];
+        }
+        self.extend_from_slice(rest);
+        self.push(b'"');
+    }
+
+    #[inline]
+    fn name(&mut self, name: &[u8]) {
+        let is_bare = name.first().is_some_and(|first| !first.is_ascii_digit())
+            && name.iter().all(|&byte| is_name_byte(byte) && byte != b'$');
+        if is_bare {
+            self.extend_from_slice(name)
+        } else {
+            self.quoted(name)
+        }
+    }
+
+    fn metadata_name(&mut self, name: &[u8]) {
+        self.push(b'!');
+        for (position, &byte) in name.iter().enumerate() {
+            if is_name_byte(byte) && (position > 0 || !byte.is_ascii_digit()) {
+                self.push(byte);
+            } else {
+                escape(self, byte);
+            }
+        }
+    }
+}
+
+fn escape(out: &mut Vec<u8>, byte: u8) {
+    let digit = |nibble: u8| b"0123456789ABCDEF"[usize::from(nibble)];
+    out.extend_from_slice(&[b'\\', digit(byte >> 4), digit(byte & 15)]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Output;
+
+    #[test]
+    fn numbers_match_the_standard_library() {
+        let edges = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
+        for number in (0..20_000)
+            .chain((0..10_000).map(|step| step * 10_000 + step))
+            .chain(edges)
+        {
+            let mut out = Vec::new();
+            out.number(number);
+            assert_eq!(out, number.to_string().into_bytes());
+        }
+    }
+}
