@@ -122,7 +122,7 @@ impl Solver<'_> {
 
     /// The product as a recurrence of `header`, if all other factors precede that.
     fn product_around(&mut self, header: Block, factors: &[Expr]) -> Option<Expr> {
-        let (invariant, varying): (Operands, Operands) = factors.iter().partition(|&&factor| self.precedes(factor, header));
+        let (invariant, varying): (Operands, Operands) = factors.iter().copied().partition(|&factor| self.precedes(factor, header));
         let (start, step) = match varying[..] {
             [only] => self.exprs.as_recurrence(only).map(|(_, start, step)| (start, step))?,
             // (a + bk)(c + dk) grows by (ad + bc + bd) + 2bdk.

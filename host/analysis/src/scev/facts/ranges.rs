@@ -35,8 +35,7 @@ impl Solver<'_> {
             return range;
         }
         let Some((_, start, step)) = self.exprs.as_recurrence(expr) else {
-            let is_integer = self.function.module.int_width(self.function.type_of(value)).is_some();
-            return if is_integer { range.intersection_preferring(&self.analyses.range(value), signedness) } else { range };
+            return range.intersection_preferring(&self.range_of_unknown(value, range.width(), signedness), signedness);
         };
         let known = self.no_wrap(expr);
         if !known.contains(NoWrap::SIGNED | NoWrap::UNSIGNED_WITH_SIGNED_STEP) {
@@ -47,6 +46,10 @@ impl Solver<'_> {
             }
         }
         range
+    }
+
+    fn range_of_unknown(&self, value: Value, width: u32, signedness: Signedness) -> Range {
+        self.analyses.range(value, signedness, None).unwrap_or_else(|| Range::full(width))
     }
 
     fn phi_of(&self, value: Value) -> Option<Inst> {
@@ -62,8 +65,8 @@ impl Solver<'_> {
         };
         match operator {
             Operator::Constant(value) => Range::constant(value),
-            Operator::Unknown(value) => self.analyses.range(value),
-            Operator::PtrToInt => Range::full(width),
+            Operator::Unknown(value) => self.range_of_unknown(value, width, signedness),
+            Operator::PtrToInt => range_of(self, operands[0], signedness),
             Operator::Truncate => range_of(self, operands[0], signedness).trunc(width),
             Operator::Extend(reading) => range_of(self, operands[0], reading).resize(width, reading),
             Operator::Add => fold(self, signedness, &Range::add),
@@ -186,7 +189,7 @@ impl Solver<'_> {
         let (operator, operands, width, leaves) = (data.operator.clone(), data.operands.clone(), data.width, data.leaves);
         let structural = match operator {
             Operator::Constant(value) => return value.trailing_zeros(),
-            Operator::Unknown(value) => self.analyses.known_bits(value).min_trailing_zeros(),
+            Operator::Unknown(value) => self.analyses.known_bits(value, None).map_or(0, |bits| bits.min_trailing_zeros()),
             Operator::UDiv => 0,
             Operator::Mul => operands.iter().map(|&operand| self.trailing_zeros(operand, guards)).sum(),
             _ => operands.iter().map(|&operand| self.trailing_zeros(operand, guards)).min().unwrap_or(0),

@@ -2,7 +2,7 @@
 
 use passloom_facts::Signedness::{self, Signed, Unsigned};
 use passloom_facts::{Int, Predicate};
-use passloom_ir::{Detail, Flags, Inst, Opcode, Value};
+use passloom_ir::{Detail, Flags, Inst, Intrinsic, Opcode, Value};
 
 use super::{Obstacle, Phis, Translation};
 use crate::scev::NoWrap;
@@ -226,36 +226,28 @@ impl Solver<'_> {
     }
 
     fn intrinsic(&mut self, inst: Inst, phis: Phis) -> Translation {
-        let module = self.function.module;
         let call = self.function.call(inst).ok_or(Obstacle::Opaque)?;
-        let name = call.called_function().and_then(|callee| module.intrinsic_name(callee)).ok_or(Obstacle::Opaque)?;
-        let stem = &name[..name.iter().rposition(|&byte| byte == b'.').unwrap_or(0)];
-        let ty = self.function.inst(inst).ty;
-        let argument = |solver: &mut Self, index: usize| match call.arguments().get(index) {
-            Some(&value) if solver.function.type_of(value) == ty && !module.is_pointer(ty) => solver.operand(value, phis),
-            _ => Err(Obstacle::Opaque),
-        };
-        let signedness = if stem.starts_with(b"s") { Signed } else { Unsigned };
-        match stem {
-            b"smin" | b"umin" | b"smax" | b"umax" | b"usub.sat" | b"uadd.sat" => {
-                let (left, right) = (argument(self, 0)?, argument(self, 1)?);
-                Ok(match stem {
-                    b"smin" | b"umin" => self.min(&[left, right], signedness),
-                    b"smax" | b"umax" => self.max(&[left, right], signedness),
-                    b"usub.sat" => {
-                        let taken = self.min(&[left, right], Unsigned);
-                        self.sub(left, taken)
-                    }
-                    _ => {
-                        let most = self.small_constant(self.width(left), -1);
-                        let room = self.sub(most, right);
-                        let clamped = self.min(&[left, room], Unsigned);
-                        self.add(clamped, right)
-                    }
-                })
+        let intrinsic = call.intrinsic().ok_or(Obstacle::Opaque)?;
+        let pair = |solver: &mut Self| Ok([solver.operand(call.arguments()[0], phis)?, solver.operand(call.arguments()[1], phis)?]);
+        match intrinsic {
+            Intrinsic::SMin => pair(self).map(|pair| self.min(&pair, Signed)),
+            Intrinsic::UMin => pair(self).map(|pair| self.min(&pair, Unsigned)),
+            Intrinsic::SMax => pair(self).map(|pair| self.max(&pair, Signed)),
+            Intrinsic::UMax => pair(self).map(|pair| self.max(&pair, Unsigned)),
+            Intrinsic::USubSat => {
+                let [left, right] = pair(self)?;
+                let taken = self.min(&[left, right], Unsigned);
+                Ok(self.sub(left, taken))
             }
-            b"abs" => {
-                let value = argument(self, 0)?;
+            Intrinsic::UAddSat => {
+                let [left, right] = pair(self)?;
+                let most = self.small_constant(self.width(left), -1);
+                let room = self.sub(most, right);
+                let clamped = self.min(&[left, room], Unsigned);
+                Ok(self.add(clamped, right))
+            }
+            Intrinsic::Abs => {
+                let value = self.operand(call.arguments()[0], phis)?;
                 let negated = self.negate(value);
                 Ok(self.max(&[value, negated], Signed))
             }

@@ -125,7 +125,7 @@ impl Solver<'_> {
         let addend = self.opaque_offset(value, source);
         if data.opcode == Opcode::Sub {
             // The step is the negated operand, and the least signed value has no negation.
-            let taken = self.analyses.range(operands[1]);
+            let taken = self.analyses.range(operands[1], Signed, None)?;
             let is_unsigned = no_wrap.contains(NoWrap::UNSIGNED) && taken.is_non_negative();
             let is_signed = no_wrap.contains(NoWrap::SIGNED) && !taken.contains(&Int::min_value(taken.width(), Signed));
             no_wrap = NoWrap::empty();
