@@ -8,22 +8,31 @@ use passloom_ir::Value;
 use super::expr::{Expr, Expressions, Operator};
 
 /// Appends `expr` to `text`. `name` gives a value or a header as an operand is written.
-pub(super) fn write_expr(exprs: &Expressions, expr: Expr, name: &mut dyn FnMut(Value) -> String, text: &mut String) {
+pub(super) fn write_expr(
+    exprs: &Expressions,
+    expr: Expr,
+    name: &mut dyn FnMut(Value) -> String,
+    text: &mut String,
+) {
     let data = &exprs[expr];
     let (cast, separator) = match data.operator {
-        Operator::Constant(ref value) if value.width() == 1 => return text.push(if value.is_one() { '1' } else { '0' }),
-        Operator::Constant(ref value) => return drop(write!(text, "{value}")),
+        Operator::Constant(ref value) if value.width() == 1 => {
+            return text.push(if value.is_one() { '1' } else { '0' });
+        }
+        Operator::Constant(ref value) => return text.push_str(&value.to_string()),
         Operator::Unknown(value) => return text.push_str(&name(value)),
         Operator::Recurrence(header) => {
             text.push('{');
             let mut rest = expr;
-            while let Some((_, start, step)) = exprs.as_recurrence(rest).filter(|rest| rest.0 == header) {
+            while let Some((_, start, step)) =
+                exprs.as_recurrence(rest).filter(|rest| rest.0 == header)
+            {
                 write_expr(exprs, start, name, text);
                 text.push_str(",+,");
                 rest = step;
             }
             write_expr(exprs, rest, name, text);
-            return drop(write!(text, "}}<{}>", name(header.into())));
+            return text.extend(["}<", &name(header.into()), ">"]);
         }
         Operator::Truncate => ("trunc", ""),
         Operator::Extend(Unsigned) => ("zext", ""),

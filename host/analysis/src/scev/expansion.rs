@@ -62,12 +62,24 @@ impl Expansion {
             Source::Step(index) => values[index],
         };
         for step in &self.steps {
-            let operands: SmallVec<[Value; 3]> = step.operands.iter().map(|&source| resolve(&values, source)).collect();
+            let operands: SmallVec<[Value; 3]> = step
+                .operands
+                .iter()
+                .map(|&source| resolve(&values, source))
+                .collect();
             values.push(editor.insert(step.place, step.data, &operands).into());
         }
         for NewPhi { phi, entries } in &self.phis {
-            let entries: Vec<Value> = entries.iter().flat_map(|&(source, from)| [resolve(&values, source), from.into()]).collect();
-            editor.set_operands(resolve(&values, *phi).as_inst().expect("a new phi is a step"), &entries);
+            let entries: Vec<Value> = entries
+                .iter()
+                .flat_map(|&(source, from)| [resolve(&values, source), from.into()])
+                .collect();
+            editor.set_operands(
+                resolve(&values, *phi)
+                    .as_inst()
+                    .expect("a new phi is a step"),
+                &entries,
+            );
         }
         resolve(&values, self.result)
     }
@@ -75,10 +87,19 @@ impl Expansion {
 
 impl Solver<'_> {
     pub(super) fn plan_expansion(&mut self, expr: Expr, before: Inst) -> Option<Expansion> {
-        let mut planner = Planner { solver: self, steps: Vec::new(), phis: Vec::new(), planned: FxHashMap::default() };
+        let mut planner = Planner {
+            solver: self,
+            steps: Vec::new(),
+            phis: Vec::new(),
+            planned: FxHashMap::default(),
+        };
         planner.has_room_before(before).then_some(())?;
         let result = planner.plan(expr, before)?;
-        Some(Expansion { steps: planner.steps, phis: planner.phis, result })
+        Some(Expansion {
+            steps: planner.steps,
+            phis: planner.phis,
+            result,
+        })
     }
 }
 
@@ -87,16 +108,22 @@ impl Planner<'_, '_> {
         let function = self.solver.function;
         let (opcode, previous) = (function.opcode(inst), function.previous_inst(inst));
         // Nothing may come between a `musttail` call and its return.
-        let follows_tail_call = std::iter::successors(previous, |&inst| function.previous_inst(inst))
-            .take(2)
-            .any(|inst| function.inst(inst).flags.contains(Flags::MUSTTAIL));
-        opcode != Opcode::Phi && !opcode.is_exception_pad() && !follows_tail_call && self.solver.dominators.is_reachable(function.block_of(inst))
+        let follows_tail_call =
+            std::iter::successors(previous, |&inst| function.previous_inst(inst))
+                .take(2)
+                .any(|inst| function.inst(inst).flags.contains(Flags::MUSTTAIL));
+        opcode != Opcode::Phi
+            && !opcode.is_exception_pad()
+            && !follows_tail_call
+            && self.solver.dominators.is_reachable(function.block_of(inst))
     }
 
     fn plan(&mut self, expr: Expr, at: Inst) -> Option<Source> {
         let (function, dominators) = (self.solver.function, self.solver.dominators);
         let key = match self.solver.exprs.as_recurrence(expr) {
-            Some((header, ..)) => dominators.dominates(header, function.block_of(at)).then_some((expr, None))?,
+            Some((header, ..)) => dominators
+                .dominates(header, function.block_of(at))
+                .then_some((expr, None))?,
             None => (expr, Some(at)),
         };
         if let Some(&known) = self.planned.get(&key) {
@@ -109,14 +136,20 @@ impl Planner<'_, '_> {
 
     fn plan_afresh(&mut self, expr: Expr, at: Inst) -> Option<Source> {
         let (function, data) = (self.solver.function, self.solver.exprs[expr].clone());
-        let ty = data.pointer.unwrap_or_else(|| function.module.int_type(data.width));
+        let ty = data
+            .pointer
+            .unwrap_or_else(|| function.module.int_type(data.width));
         let cast = |planner: &mut Self, opcode| {
             let operand = planner.plan(data.operands[0], at)?;
             Some(planner.add_step(at, InstData::new(opcode, ty), &[operand]))
         };
         match data.operator {
             Operator::Constant(ref value) => Some(self.constant(value.clone())),
-            Operator::Unknown(value) => self.solver.dominators.is_available_at(function.body, value, at).then_some(Source::Existing(value)),
+            Operator::Unknown(value) => self
+                .solver
+                .dominators
+                .is_available_at(function.body, value, at)
+                .then_some(Source::Existing(value)),
             Operator::Truncate => cast(self, Opcode::Trunc),
             Operator::Extend(Unsigned) => cast(self, Opcode::ZExt),
             Operator::Extend(Signed) => cast(self, Opcode::SExt),
@@ -127,15 +160,30 @@ impl Planner<'_, '_> {
             Operator::Mul | Operator::Min(_) | Operator::Max(_) | Operator::SequentialUMin => {
                 // A constant comes first in an expression, and last in an instruction.
                 let mut operands = data.operands.clone();
-                operands.rotate_left(usize::from(self.solver.exprs.as_constant(data.operands[0]).is_some()));
+                operands.rotate_left(usize::from(
+                    self.solver.exprs.as_constant(data.operands[0]).is_some(),
+                ));
                 let first = self.plan(operands[0], at)?;
                 operands[1..].iter().try_fold(first, |total, &operand| {
                     let next = self.plan(operand, at)?;
                     Some(match data.operator {
-                        Operator::Min(signedness) => self.choose(Predicate::Ult.with_signedness(signedness), total, next, ty, at),
-                        Operator::Max(signedness) => self.choose(Predicate::Ugt.with_signedness(signedness), total, next, ty, at),
+                        Operator::Min(signedness) => self.choose(
+                            Predicate::Ult.with_signedness(signedness),
+                            total,
+                            next,
+                            ty,
+                            at,
+                        ),
+                        Operator::Max(signedness) => self.choose(
+                            Predicate::Ugt.with_signedness(signedness),
+                            total,
+                            next,
+                            ty,
+                            at,
+                        ),
                         Operator::SequentialUMin => {
-                            let next = self.add_step(at, InstData::new(Opcode::Freeze, ty), &[next]);
+                            let next =
+                                self.add_step(at, InstData::new(Opcode::Freeze, ty), &[next]);
                             self.choose(Predicate::Ult, total, next, ty, at)
                         }
                         _ => self.add_step(at, InstData::new(Opcode::Mul, ty), &[total, next]),
@@ -146,7 +194,9 @@ impl Planner<'_, '_> {
     }
 
     fn plan_sum(&mut self, terms: &[Expr], ty: Type, at: Inst) -> Option<Source> {
-        let (bases, terms): (Vec<Expr>, Vec<Expr>) = terms.iter().partition(|&&term| self.solver.exprs[term].pointer.is_some());
+        let (bases, terms): (Vec<Expr>, Vec<Expr>) = terms
+            .iter()
+            .partition(|&&term| self.solver.exprs[term].pointer.is_some());
         if let [base] = bases[..] {
             let offset = self.solver.sum(&terms);
             let (base, offset) = (self.plan(base, at)?, self.plan(offset, at)?);
@@ -155,23 +205,44 @@ impl Planner<'_, '_> {
         let mut total = None;
         for &term in terms.iter().rev() {
             let (core, factor) = self.solver.split_factor(term);
-            let (opcode, term) = if factor.is_all_ones() && total.is_some() { (Opcode::Sub, core) } else { (Opcode::Add, term) };
+            let (opcode, term) = if factor.is_all_ones() && total.is_some() {
+                (Opcode::Sub, core)
+            } else {
+                (Opcode::Add, term)
+            };
             let next = self.plan(term, at)?;
-            total = Some(total.map_or(next, |total| self.add_step(at, InstData::new(opcode, ty), &[total, next])));
+            total = Some(total.map_or(next, |total| {
+                self.add_step(at, InstData::new(opcode, ty), &[total, next])
+            }));
         }
         total
     }
 
-    fn plan_quotient(&mut self, dividend: Expr, divisor: Expr, ty: Type, at: Inst) -> Option<Source> {
+    fn plan_quotient(
+        &mut self,
+        dividend: Expr,
+        divisor: Expr,
+        ty: Type,
+        at: Inst,
+    ) -> Option<Source> {
         let (dividend, width) = (self.plan(dividend, at)?, self.solver.width(divisor));
         let (opcode, divisor) = match self.solver.exprs.as_constant(divisor).cloned() {
-            Some(power) if power.is_power_of_two() => (Opcode::LShr, self.constant(Int::new(width, power.trailing_zeros().into()))),
+            Some(power) if power.is_power_of_two() => (
+                Opcode::LShr,
+                self.constant(Int::new(width, power.trailing_zeros().into())),
+            ),
             Some(value) if !value.is_zero() => (Opcode::UDiv, self.constant(value)),
             // The place may be one that the original division's guard does not cover.
             _ => {
                 let divisor = self.plan(divisor, at)?;
-                let (frozen, one) = (self.add_step(at, InstData::new(Opcode::Freeze, ty), &[divisor]), self.constant(Int::one(width)));
-                (Opcode::UDiv, self.choose(Predicate::Ugt, frozen, one, ty, at))
+                let (frozen, one) = (
+                    self.add_step(at, InstData::new(Opcode::Freeze, ty), &[divisor]),
+                    self.constant(Int::one(width)),
+                );
+                (
+                    Opcode::UDiv,
+                    self.choose(Predicate::Ugt, frozen, one, ty, at),
+                )
             }
         };
         Some(self.add_step(at, InstData::new(opcode, ty), &[dividend, divisor]))
@@ -183,15 +254,42 @@ impl Planner<'_, '_> {
             return Some(Source::Existing(phi.into()));
         }
         let (_, start, step) = self.solver.exprs.as_recurrence(expr)?;
-        let outside = function.terminator(self.solver.dominators.idom(header)?).filter(|&inst| self.has_room_before(inst))?;
-        let inside = function.insts(header).find(|&inst| self.has_room_before(inst))?;
+        let outside = function
+            .terminator(self.solver.dominators.idom(header)?)
+            .filter(|&inst| self.has_room_before(inst))?;
+        let inside = function
+            .insts(header)
+            .find(|&inst| self.has_room_before(inst))?;
         let start = self.plan(start, outside)?;
-        let step = self.plan(step, if self.solver.precedes(step, header) { outside } else { inside })?;
-        self.steps.push(Step { place: Place::StartOf(header), data: InstData::new(Opcode::Phi, ty), operands: SmallVec::new() });
+        let step = self.plan(
+            step,
+            if self.solver.precedes(step, header) {
+                outside
+            } else {
+                inside
+            },
+        )?;
+        self.steps.push(Step {
+            place: Place::StartOf(header),
+            data: InstData::new(Opcode::Phi, ty),
+            operands: SmallVec::new(),
+        });
         let phi = Source::Step(self.steps.len() - 1);
         let next = self.advance(phi, step, ty, inside);
-        let entries = function.predecessors(header).map(|from| (if self.solver.loops.contains(id, from) { next } else { start }, from));
-        self.phis.push(NewPhi { phi, entries: entries.collect() });
+        let entries = function.predecessors(header).map(|from| {
+            (
+                if self.solver.loops.contains(id, from) {
+                    next
+                } else {
+                    start
+                },
+                from,
+            )
+        });
+        self.phis.push(NewPhi {
+            phi,
+            entries: entries.collect(),
+        });
         Some(phi)
     }
 
@@ -200,10 +298,19 @@ impl Planner<'_, '_> {
         let (function, id) = (self.solver.function, self.solver.loop_with_header(header));
         let is_constant = |value| function.module.as_int(value).is_some();
         function.body.phis(header).find(|&phi| {
-            let is_plain = self.solver.start_and_next(phi, id).is_some_and(|(start, next)| {
-                let increment = next.as_inst().filter(|&next| function.opcode(next) == Opcode::Add && function.inst(next).flags.is_empty());
-                is_constant(start) && increment.is_some_and(|next| function.operands(next)[0] == phi.into() && is_constant(function.operands(next)[1]))
-            });
+            let is_plain = self
+                .solver
+                .start_and_next(phi, id)
+                .is_some_and(|(start, next)| {
+                    let increment = next.as_inst().filter(|&next| {
+                        function.opcode(next) == Opcode::Add && function.inst(next).flags.is_empty()
+                    });
+                    is_constant(start)
+                        && increment.is_some_and(|next| {
+                            function.operands(next)[0] == phi.into()
+                                && is_constant(function.operands(next)[1])
+                        })
+                });
             is_plain && self.solver.expression(phi.into()) == Some(expr)
         })
     }
@@ -216,17 +323,39 @@ impl Planner<'_, '_> {
         };
         let byte = module.int_type(8);
         let bytes = module.pointer_to(byte, space);
-        let convert = |planner: &mut Self, value, to| if bytes == ty { value } else { planner.add_step(at, InstData::new(Opcode::BitCast, to), &[value]) };
+        let convert = |planner: &mut Self, value, to| {
+            if bytes == ty {
+                value
+            } else {
+                planner.add_step(at, InstData::new(Opcode::BitCast, to), &[value])
+            }
+        };
         let base = convert(self, base, bytes);
-        let moved = self.add_step(at, InstData::new(Opcode::GetElementPtr, bytes).with_detail(Detail::Gep(byte)), &[base, offset]);
+        let moved = self.add_step(
+            at,
+            InstData::new(Opcode::GetElementPtr, bytes).with_detail(Detail::Gep(byte)),
+            &[base, offset],
+        );
         convert(self, moved, ty)
     }
 
     /// `first` if the comparison holds, else `second`.
-    fn choose(&mut self, predicate: Predicate, first: Source, second: Source, ty: Type, at: Inst) -> Source {
-        let comparison = InstData::new(Opcode::ICmp, self.solver.function.module.int_type(1)).with_detail(Detail::IntCompare(predicate));
+    fn choose(
+        &mut self,
+        predicate: Predicate,
+        first: Source,
+        second: Source,
+        ty: Type,
+        at: Inst,
+    ) -> Source {
+        let comparison = InstData::new(Opcode::ICmp, self.solver.function.module.int_type(1))
+            .with_detail(Detail::IntCompare(predicate));
         let holds = self.add_step(at, comparison, &[first, second]);
-        self.add_step(at, InstData::new(Opcode::Select, ty), &[holds, first, second])
+        self.add_step(
+            at,
+            InstData::new(Opcode::Select, ty),
+            &[holds, first, second],
+        )
     }
 
     fn constant(&self, value: Int) -> Source {
@@ -235,7 +364,11 @@ impl Planner<'_, '_> {
 
     fn add_step(&mut self, at: Inst, data: InstData, operands: &[Source]) -> Source {
         let location = self.solver.function.inst(at).location;
-        self.steps.push(Step { place: Place::Before(at), data: InstData { location, ..data }, operands: operands.into() });
+        self.steps.push(Step {
+            place: Place::Before(at),
+            data: InstData { location, ..data },
+            operands: operands.into(),
+        });
         Source::Step(self.steps.len() - 1)
     }
 }

@@ -96,9 +96,21 @@ impl Expressions {
         self.leaf(Operator::Constant(value), width, None, fingerprint, 0)
     }
 
-    pub(super) fn unknown(&mut self, module: &Module, value: Value, width: u32, pointer: Option<Type>) -> Expr {
+    pub(super) fn unknown(
+        &mut self,
+        module: &Module,
+        value: Value,
+        width: u32,
+        pointer: Option<Type>,
+    ) -> Expr {
         let fingerprint = fingerprint_of(module, value, 2);
-        self.leaf(Operator::Unknown(value), width, pointer, fingerprint, bloom_bit(hash_of(&fingerprint)))
+        self.leaf(
+            Operator::Unknown(value),
+            width,
+            pointer,
+            fingerprint,
+            bloom_bit(hash_of(&fingerprint)),
+        )
     }
 
     /// The expression with exactly these operands: nothing is folded.
@@ -119,7 +131,16 @@ impl Expressions {
         }
         let pointer = pointer.filter(|_| operator != Operator::PtrToInt);
         let (operands, fingerprint) = (operands.into(), hasher.finish());
-        self.intern(ExprData { operator, operands, width, pointer, size, leaves, has_recurrence, fingerprint })
+        self.intern(ExprData {
+            operator,
+            operands,
+            width,
+            pointer,
+            size,
+            leaves,
+            has_recurrence,
+            fingerprint,
+        })
     }
 
     /// The key by which the operands of a commutative operator are sorted.
@@ -166,24 +187,48 @@ impl Expressions {
             return None;
         }
         if let (Some(left), Some(right)) = (self.as_recurrence(expr), self.as_recurrence(base)) {
-            return ((left.0, left.2) == (right.0, right.2)).then(|| self.offset(left.1, right.1))?;
+            return ((left.0, left.2) == (right.0, right.2))
+                .then(|| self.offset(left.1, right.1))?;
         }
-        let ((left_constant, left_terms), (right_constant, right_terms)) = (self.terms(&expr), self.terms(&base));
-        let or_zero = |constant: Option<&Int>| constant.cloned().unwrap_or_else(|| Int::zero(left.width));
-        (left_terms == right_terms).then(|| or_zero(left_constant).wrapping_sub(&or_zero(right_constant)))
+        let ((left_constant, left_terms), (right_constant, right_terms)) =
+            (self.terms(&expr), self.terms(&base));
+        let or_zero =
+            |constant: Option<&Int>| constant.cloned().unwrap_or_else(|| Int::zero(left.width));
+        (left_terms == right_terms)
+            .then(|| or_zero(left_constant).wrapping_sub(&or_zero(right_constant)))
     }
 
     /// An expression as a constant and the other terms of a sum.
     pub(super) fn terms<'a>(&'a self, expr: &'a Expr) -> (Option<&'a Int>, &'a [Expr]) {
         let data = &self[*expr];
-        let terms = if data.operator == Operator::Add { &data.operands[..] } else { std::slice::from_ref(expr) };
+        let terms = if data.operator == Operator::Add {
+            &data.operands[..]
+        } else {
+            std::slice::from_ref(expr)
+        };
         let constant = self.as_constant(terms[0]);
         (constant, &terms[usize::from(constant.is_some())..])
     }
 
-    fn leaf(&mut self, operator: Operator, width: u32, pointer: Option<Type>, fingerprint: u64, leaves: u64) -> Expr {
+    fn leaf(
+        &mut self,
+        operator: Operator,
+        width: u32,
+        pointer: Option<Type>,
+        fingerprint: u64,
+        leaves: u64,
+    ) -> Expr {
         let operands = SmallVec::new();
-        self.intern(ExprData { operator, operands, width, pointer, size: 1, leaves, has_recurrence: false, fingerprint })
+        self.intern(ExprData {
+            operator,
+            operands,
+            width,
+            pointer,
+            size: 1,
+            leaves,
+            has_recurrence: false,
+            fingerprint,
+        })
     }
 
     fn intern(&mut self, data: ExprData) -> Expr {
@@ -192,7 +237,8 @@ impl Expressions {
             return known;
         }
         let expr = nodes.push(data);
-        self.ids.insert_unique(hash, expr, |&known| hash_of(&nodes[known].fingerprint));
+        self.ids
+            .insert_unique(hash, expr, |&known| hash_of(&nodes[known].fingerprint));
         expr
     }
 }
@@ -219,7 +265,9 @@ fn fingerprint_of(module: &Module, value: Value, depth: u32) -> u64 {
             let kind = &module.const_data(constant).kind;
             let own = hash_of(&(std::mem::discriminant(kind), module.as_int(value)));
             let inside = if depth == 0 { &[] } else { kind.operands() };
-            inside.iter().fold(own, |hash, &operand| hash_of(&(hash, fingerprint_of(module, operand, depth - 1))))
+            inside.iter().fold(own, |hash, &operand| {
+                hash_of(&(hash, fingerprint_of(module, operand, depth - 1)))
+            })
         }
         _ => 0,
     }

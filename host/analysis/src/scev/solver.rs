@@ -86,7 +86,10 @@ type Select<K, V> = fn(&mut Tables) -> &mut Table<K, V>;
 
 impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
-        Self { settled: FxHashMap::default(), provisional: FxHashMap::default() }
+        Self {
+            settled: FxHashMap::default(),
+            provisional: FxHashMap::default(),
+        }
     }
 }
 
@@ -103,7 +106,12 @@ impl<K: Hash + Eq, V> Table<K, V> {
 }
 
 impl Attempt {
-    const OUTERMOST: Self = Self { number: 0, nesting: 0, horizon: PROVISIONAL - 1, relied_on: 0 };
+    const OUTERMOST: Self = Self {
+        number: 0,
+        nesting: 0,
+        horizon: PROVISIONAL - 1,
+        relied_on: 0,
+    };
 }
 
 impl<'a> Solver<'a> {
@@ -115,7 +123,17 @@ impl<'a> Solver<'a> {
         tables: &'a mut Tables,
     ) -> Self {
         let (function, attempt) = (analyses.function(), Attempt::OUTERMOST);
-        Self { analyses, function, dominators, loops, exprs, tables, attempt, attempts_made: 0, unmet: Vec::new() }
+        Self {
+            analyses,
+            function,
+            dominators,
+            loops,
+            exprs,
+            tables,
+            attempt,
+            attempts_made: 0,
+            unmet: Vec::new(),
+        }
     }
 
     /// Runs `query` until all that it demands is there.
@@ -142,17 +160,29 @@ impl<'a> Solver<'a> {
 
     /// The summary of a loop, unless it cannot be relied on now.
     pub(super) fn summary(&mut self, header: Block) -> Option<Arc<LoopSummary>> {
-        self.demand(header, Demand::Summary(header), |tables| tables.summaries.get(&header).cloned())
+        self.demand(header, Demand::Summary(header), |tables| {
+            tables.summaries.get(&header).cloned()
+        })
     }
 
     /// What the summary of its loop says about a recurrence, unless it cannot be relied on now.
-    pub(super) fn settled_recurrence(&mut self, header: Block, expr: Expr) -> Option<Arc<RecurrenceFacts>> {
-        self.demand(header, Demand::Recurrence(expr), |tables| tables.recurrences.get(&expr).cloned())
+    pub(super) fn settled_recurrence(
+        &mut self,
+        header: Block,
+        expr: Expr,
+    ) -> Option<Arc<RecurrenceFacts>> {
+        self.demand(header, Demand::Recurrence(expr), |tables| {
+            tables.recurrences.get(&expr).cloned()
+        })
     }
 
     /// The answer for `key`, if one is visible.
     #[inline]
-    pub(super) fn recall<K: Hash + Eq, V: Clone>(&mut self, select: Select<K, V>, key: K) -> Option<V> {
+    pub(super) fn recall<K: Hash + Eq, V: Clone>(
+        &mut self,
+        select: Select<K, V>,
+        key: K,
+    ) -> Option<V> {
         let (table, attempt) = (select(self.tables), &mut self.attempt);
         let (answer, level) = match table.settled.get(&key) {
             Some((answer, level)) if *level <= attempt.horizon => (answer, *level),
@@ -176,7 +206,9 @@ impl<'a> Solver<'a> {
         self.attempt.relied_on = level.max(outer);
         let (answer, table) = (outcome?, select(self.tables));
         if level == PROVISIONAL {
-            table.provisional.insert((key, self.attempt.number), answer.clone());
+            table
+                .provisional
+                .insert((key, self.attempt.number), answer.clone());
         } else {
             table.settled.insert(key, (answer.clone(), level));
         }
@@ -191,12 +223,19 @@ impl<'a> Solver<'a> {
         compute: impl FnOnce(&mut Self) -> V,
     ) -> V {
         self.recall(select, key).unwrap_or_else(|| {
-            let Ok(answer) = self.record(select, key, |solver| Ok::<_, std::convert::Infallible>(compute(solver)));
+            let Ok(answer) = self.record(select, key, |solver| {
+                Ok::<_, std::convert::Infallible>(compute(solver))
+            });
             answer
         })
     }
 
-    fn demand<T>(&mut self, header: Block, demand: Demand, find: impl Fn(&Tables) -> Option<T>) -> Option<T> {
+    fn demand<T>(
+        &mut self,
+        header: Block,
+        demand: Demand,
+        find: impl Fn(&Tables) -> Option<T>,
+    ) -> Option<T> {
         let level = self.position(header) + 1;
         let mut answer = None;
         if level <= self.attempt.horizon {
@@ -217,7 +256,11 @@ impl<'a> Solver<'a> {
     fn meet(&mut self, demand: Demand) {
         let outer = self.attempt;
         self.attempts_made += 1;
-        self.attempt = Attempt { number: self.attempts_made, nesting: outer.nesting + 1, ..Attempt::OUTERMOST };
+        self.attempt = Attempt {
+            number: self.attempts_made,
+            nesting: outer.nesting + 1,
+            ..Attempt::OUTERMOST
+        };
         match demand {
             Demand::Summary(header) if !self.tables.summaries.contains_key(&header) => {
                 self.attempt.horizon = self.position(header);
@@ -239,11 +282,16 @@ impl<'a> Solver<'a> {
 
     /// Where a reachable block comes in reverse postorder.
     pub(super) fn position(&self, block: Block) -> u32 {
-        self.dominators.cfg().position(block).expect("the block is reachable") as u32
+        self.dominators
+            .cfg()
+            .position(block)
+            .expect("the block is reachable") as u32
     }
 
     pub(super) fn loop_with_header(&self, header: Block) -> Loop {
-        self.loops.with_header(header).expect("a recurrence names the header of a loop")
+        self.loops
+            .with_header(header)
+            .expect("a recurrence names the header of a loop")
     }
 
     #[inline]
@@ -261,7 +309,9 @@ impl<'a> Solver<'a> {
         self.exprs.all(expr, &|data| {
             let home = match data.operator {
                 Operator::Recurrence(header) => Some(header),
-                Operator::Unknown(value) => value.as_inst().map(|inst| self.function.block_of(inst)),
+                Operator::Unknown(value) => {
+                    value.as_inst().map(|inst| self.function.block_of(inst))
+                }
                 _ => None,
             };
             home.is_none_or(|home| self.dominators.strictly_dominates(home, block))
@@ -272,7 +322,9 @@ impl<'a> Solver<'a> {
     pub(super) fn is_invariant(&self, expr: Expr, id: Loop) -> bool {
         self.exprs.all(expr, &|data| match data.operator {
             Operator::Recurrence(header) => !self.loops.contains(id, header),
-            Operator::Unknown(value) => value.as_inst().is_none_or(|inst| !self.loops.contains(id, self.function.block_of(inst))),
+            Operator::Unknown(value) => value
+                .as_inst()
+                .is_none_or(|inst| !self.loops.contains(id, self.function.block_of(inst))),
             _ => true,
         })
     }
@@ -280,7 +332,10 @@ impl<'a> Solver<'a> {
     /// The start and step of `expr`, if it grows by an invariant in each round of this loop.
     pub(super) fn as_affine(&self, expr: Expr, header: Block) -> Option<(Expr, Expr)> {
         let (own, start, step) = self.exprs.as_recurrence(expr)?;
-        let step_varies = self.exprs.as_recurrence(step).is_some_and(|step| step.0 == header);
+        let step_varies = self
+            .exprs
+            .as_recurrence(step)
+            .is_some_and(|step| step.0 == header);
         (own == header && !step_varies).then_some((start, step))
     }
 }

@@ -8,15 +8,31 @@ use crate::scev::solver::Solver;
 
 impl Solver<'_> {
     pub(in crate::scev) fn min(&mut self, operands: &[Expr], signedness: Signedness) -> Expr {
-        self.extremum(Operator::Min(signedness), Predicate::Ule.with_signedness(signedness), operands, signedness)
+        self.extremum(
+            Operator::Min(signedness),
+            Predicate::Ule.with_signedness(signedness),
+            operands,
+            signedness,
+        )
     }
 
     pub(in crate::scev) fn max(&mut self, operands: &[Expr], signedness: Signedness) -> Expr {
-        self.extremum(Operator::Max(signedness), Predicate::Uge.with_signedness(signedness), operands, signedness)
+        self.extremum(
+            Operator::Max(signedness),
+            Predicate::Uge.with_signedness(signedness),
+            operands,
+            signedness,
+        )
     }
 
     /// Drops each operand that another always `beats`.
-    fn extremum(&mut self, operator: Operator, beats: Predicate, operands: &[Expr], signedness: Signedness) -> Expr {
+    fn extremum(
+        &mut self,
+        operator: Operator,
+        beats: Predicate,
+        operands: &[Expr],
+        signedness: Signedness,
+    ) -> Expr {
         let mut candidates = self.flatten(&operator, operands);
         candidates.sort_unstable_by_key(|&operand| self.exprs.order(operand));
         candidates.dedup();
@@ -48,7 +64,9 @@ impl Solver<'_> {
             _ if is_zero => return limit,
             [] => return limit,
             [only] => only,
-            _ => self.exprs.node(Operator::SequentialUMin, &kept, self.width(limit)),
+            _ => self
+                .exprs
+                .node(Operator::SequentialUMin, &kept, self.width(limit)),
         };
         self.min(&[limit, rest], Unsigned)
     }

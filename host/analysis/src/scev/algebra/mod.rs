@@ -15,7 +15,9 @@ impl Solver<'_> {
     /// Applies an operator that has operands. Only casts look at `width`.
     pub(super) fn apply(&mut self, operator: &Operator, operands: &[Expr], width: u32) -> Expr {
         match *operator {
-            Operator::Constant(_) | Operator::Unknown(_) => unreachable!("{operator:?} has no operands"),
+            Operator::Constant(_) | Operator::Unknown(_) => {
+                unreachable!("{operator:?} has no operands")
+            }
             Operator::Truncate => self.truncate(operands[0], width),
             Operator::Extend(signedness) => self.extend(operands[0], width, signedness),
             Operator::PtrToInt => self.integer(operands[0]),
@@ -30,9 +32,16 @@ impl Solver<'_> {
     }
 
     /// Rebuilds `expr` from what `change` makes of its operands.
-    pub(super) fn map_operands(&mut self, expr: Expr, mut change: impl FnMut(&mut Self, Expr) -> Option<Expr>) -> Option<Expr> {
+    pub(super) fn map_operands(
+        &mut self,
+        expr: Expr,
+        mut change: impl FnMut(&mut Self, Expr) -> Option<Expr>,
+    ) -> Option<Expr> {
         let old = self.exprs[expr].operands.clone();
-        let new: Operands = old.iter().map(|&operand| change(self, operand)).collect::<Option<_>>()?;
+        let new: Operands = old
+            .iter()
+            .map(|&operand| change(self, operand))
+            .collect::<Option<_>>()?;
         if new == old {
             return Some(expr);
         }
@@ -58,6 +67,7 @@ impl Solver<'_> {
             return only;
         }
         operands.sort_unstable_by_key(|&operand| self.exprs.order(operand));
-        self.exprs.node(operator, &operands, self.width(operands[0]))
+        self.exprs
+            .node(operator, &operands, self.width(operands[0]))
     }
 }

@@ -41,7 +41,11 @@ impl Solver<'_> {
         if self.exprs.as_constant(step).is_some_and(Int::is_zero) {
             return start;
         }
-        self.exprs.node(Operator::Recurrence(header), &[start, step], self.width(start))
+        self.exprs.node(
+            Operator::Recurrence(header),
+            &[start, step],
+            self.width(start),
+        )
     }
 
     pub(in crate::scev) fn sum(&mut self, operands: &[Expr]) -> Expr {
@@ -64,7 +68,10 @@ impl Solver<'_> {
             }
         }
         multiples.retain(|multiple| !multiple.1.is_zero());
-        let mut terms: Operands = multiples.into_iter().map(|(core, factor)| self.scale(core, factor)).collect();
+        let mut terms: Operands = multiples
+            .into_iter()
+            .map(|(core, factor)| self.scale(core, factor))
+            .collect();
         if !constant.is_zero() || (terms.is_empty() && recurrences.is_empty()) {
             terms.push(self.exprs.constant(constant));
         }
@@ -88,11 +95,23 @@ impl Solver<'_> {
                 _ => rest.push(term),
             }
         }
-        let start = if let [only] = starts[..] { only } else { self.sum(&starts) };
-        let step = if let [only] = steps[..] { only } else { self.sum(&steps) };
+        let start = if let [only] = starts[..] {
+            only
+        } else {
+            self.sum(&starts)
+        };
+        let step = if let [only] = steps[..] {
+            only
+        } else {
+            self.sum(&steps)
+        };
         let merged = self.recurrence(header, start, step);
         rest.push(merged);
-        if merged == start { self.sum(&rest) } else { self.sorted(Operator::Add, rest) }
+        if merged == start {
+            self.sum(&rest)
+        } else {
+            self.sorted(Operator::Add, rest)
+        }
     }
 
     pub(in crate::scev) fn product(&mut self, operands: &[Expr]) -> Expr {
@@ -100,7 +119,9 @@ impl Solver<'_> {
         let mut factors = self.flatten(&Operator::Mul, operands);
         factors.retain(|factor| {
             let value = self.exprs.as_constant(*factor);
-            value.inspect(|value| constant = constant.wrapping_mul(value)).is_none()
+            value
+                .inspect(|value| constant = constant.wrapping_mul(value))
+                .is_none()
         });
         if factors.is_empty() || constant.is_zero() {
             return self.exprs.constant(constant);
@@ -110,7 +131,10 @@ impl Solver<'_> {
                 && self.exprs[only].operator == Operator::Add
             {
                 let terms = self.exprs[only].operands.clone();
-                let terms: Operands = terms.iter().map(|&term| self.scale(term, constant.clone())).collect();
+                let terms: Operands = terms
+                    .iter()
+                    .map(|&term| self.scale(term, constant.clone()))
+                    .collect();
                 return self.sum(&terms);
             }
             factors.push(self.exprs.constant(constant));
@@ -122,26 +146,44 @@ impl Solver<'_> {
 
     /// The product as a recurrence of `header`, if all other factors precede that.
     fn product_around(&mut self, header: Block, factors: &[Expr]) -> Option<Expr> {
-        let (invariant, varying): (Operands, Operands) = factors.iter().copied().partition(|&factor| self.precedes(factor, header));
+        let (invariant, varying): (Operands, Operands) = factors
+            .iter()
+            .copied()
+            .partition(|&factor| self.precedes(factor, header));
         let (start, step) = match varying[..] {
-            [only] => self.exprs.as_recurrence(only).map(|(_, start, step)| (start, step))?,
+            [only] => self
+                .exprs
+                .as_recurrence(only)
+                .map(|(_, start, step)| (start, step))?,
             // (a + bk)(c + dk) grows by (ad + bc + bd) + 2bdk.
             [left, right] => {
-                let ((a, b), (c, d)) = (self.as_affine(left, header)?, self.as_affine(right, header)?);
-                let [ac, ad, bc, bd] = [[a, c], [a, d], [b, c], [b, d]].map(|pair| self.product(&pair));
+                let ((a, b), (c, d)) = (
+                    self.as_affine(left, header)?,
+                    self.as_affine(right, header)?,
+                );
+                let [ac, ad, bc, bd] =
+                    [[a, c], [a, d], [b, c], [b, d]].map(|pair| self.product(&pair));
                 let (first, second) = (self.sum(&[ad, bc, bd]), self.add(bd, bd));
                 (ac, self.recurrence(header, first, second))
             }
             _ => return None,
         };
-        let [start, step] = [start, step].map(|part| self.product(&[&invariant[..], &[part]].concat()));
+        let [start, step] =
+            [start, step].map(|part| self.product(&[&invariant[..], &[part]].concat()));
         Some(self.recurrence(header, start, step))
     }
 
     pub(in crate::scev) fn udiv(&mut self, dividend: Expr, divisor: Expr) -> Expr {
-        let exact = self.exprs.as_constant(divisor).filter(|divisor| !divisor.is_zero()).cloned();
+        let exact = self
+            .exprs
+            .as_constant(divisor)
+            .filter(|divisor| !divisor.is_zero())
+            .cloned();
         let folded = exact.and_then(|divisor| self.divide_by_constant(dividend, &divisor));
-        folded.unwrap_or_else(|| self.exprs.node(Operator::UDiv, &[dividend, divisor], self.width(dividend)))
+        folded.unwrap_or_else(|| {
+            self.exprs
+                .node(Operator::UDiv, &[dividend, divisor], self.width(dividend))
+        })
     }
 
     fn divide_by_constant(&mut self, dividend: Expr, divisor: &Int) -> Option<Expr> {
@@ -149,17 +191,28 @@ impl Solver<'_> {
             return Some(dividend);
         }
         match &self.exprs[dividend].operator {
-            Operator::Constant(value) => Some(self.exprs.constant(value.checked_div(divisor, Unsigned)?)),
+            Operator::Constant(value) => {
+                Some(self.exprs.constant(value.checked_div(divisor, Unsigned)?))
+            }
             Operator::UDiv => {
-                let (inner, first) = (self.exprs[dividend].operands[0], self.exprs[dividend].operands[1]);
-                let both = self.exprs.as_constant(first)?.checked_mul(divisor, Unsigned)?;
+                let (inner, first) = (
+                    self.exprs[dividend].operands[0],
+                    self.exprs[dividend].operands[1],
+                );
+                let both = self
+                    .exprs
+                    .as_constant(first)?
+                    .checked_mul(divisor, Unsigned)?;
                 let both = self.exprs.constant(both);
                 Some(self.udiv(inner, both))
             }
             Operator::Mul => {
                 let (core, factor) = self.split_factor(dividend);
                 let fits = factor.checked_rem(divisor, Unsigned)?.is_zero()
-                    && self.range(core, Unsigned).mul_overflow(&factor.clone().into(), Unsigned) == Overflow::Never;
+                    && self
+                        .range(core, Unsigned)
+                        .mul_overflow(&factor.clone().into(), Unsigned)
+                        == Overflow::Never;
                 fits.then(|| Some(self.scale(core, factor.checked_div(divisor, Unsigned)?)))?
             }
             _ => None,
@@ -167,7 +220,11 @@ impl Solver<'_> {
     }
 
     pub(in crate::scev) fn urem(&mut self, dividend: Expr, divisor: Expr) -> Expr {
-        if let Some(power) = self.exprs.as_constant(divisor).filter(|divisor| divisor.is_power_of_two()) {
+        if let Some(power) = self
+            .exprs
+            .as_constant(divisor)
+            .filter(|divisor| divisor.is_power_of_two())
+        {
             return self.low_bits(dividend, power.trailing_zeros());
         }
         let quotient = self.udiv(dividend, divisor);
@@ -178,15 +235,23 @@ impl Solver<'_> {
     /// A term without its constant factor, and that factor.
     pub(in crate::scev) fn split_factor(&mut self, term: Expr) -> (Expr, Int) {
         let data = &self.exprs[term];
-        let factor = data.operands.first().and_then(|&first| self.exprs.as_constant(first));
+        let factor = data
+            .operands
+            .first()
+            .and_then(|&first| self.exprs.as_constant(first));
         match factor.filter(|_| data.operator == Operator::Mul).cloned() {
-            Some(factor) => (self.sorted(Operator::Mul, data.operands[1..].into()), factor),
+            Some(factor) => (
+                self.sorted(Operator::Mul, data.operands[1..].into()),
+                factor,
+            ),
             None => (term, Int::one(data.width)),
         }
     }
 
     fn latest_header(&self, operands: &[Expr]) -> Option<Block> {
-        let headers = operands.iter().filter_map(|&operand| Some(self.exprs.as_recurrence(operand)?.0));
+        let headers = operands
+            .iter()
+            .filter_map(|&operand| Some(self.exprs.as_recurrence(operand)?.0));
         headers.max_by_key(|&header| self.position(header))
     }
 }

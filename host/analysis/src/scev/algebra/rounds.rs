@@ -13,7 +13,12 @@ const SIZE_LIMIT: u32 = 256;
 impl Solver<'_> {
     /// `expr` with each recurrence of `header` taken after `round` backedges. That may have any
     /// width, and is read as unsigned. Recurrences of a degree above two are not solved.
-    pub(in crate::scev) fn in_round(&mut self, expr: Expr, header: Block, round: Expr) -> Option<Expr> {
+    pub(in crate::scev) fn in_round(
+        &mut self,
+        expr: Expr,
+        header: Block,
+        round: Expr,
+    ) -> Option<Expr> {
         if !self.exprs[expr].has_recurrence {
             return Some(expr);
         }
@@ -22,8 +27,12 @@ impl Solver<'_> {
                 let growth = self.sum_of_steps(step, header, round)?;
                 self.add(start, growth)
             }
-            Some((own, ..)) if !self.precedes(round, own) && !self.precedes(expr, header) => return None,
-            _ => self.map_operands(expr, |solver, operand| solver.in_round(operand, header, round))?,
+            Some((own, ..)) if !self.precedes(round, own) && !self.precedes(expr, header) => {
+                return None;
+            }
+            _ => self.map_operands(expr, |solver, operand| {
+                solver.in_round(operand, header, round)
+            })?,
         };
         (self.exprs[result].size <= SIZE_LIMIT).then_some(result)
     }
@@ -43,7 +52,10 @@ impl Solver<'_> {
         let other_half = self.sub(count, half);
         let minus_one = self.small_constant(width, -1);
         let odd = self.sum(&[other_half, other_half, minus_one]);
-        let parts = [self.product(&[first, count]), self.product(&[growth, half, odd])];
+        let parts = [
+            self.product(&[first, count]),
+            self.product(&[growth, half, odd]),
+        ];
         Some(self.sum(&parts))
     }
 
@@ -64,7 +76,10 @@ impl Solver<'_> {
         match data.operator {
             Operator::Recurrence(header) if self.loops.contains(id, header) => Some(header),
             _ => {
-                let inside = data.operands.iter().filter_map(|&operand| self.latest_header_within(operand, id));
+                let inside = data
+                    .operands
+                    .iter()
+                    .filter_map(|&operand| self.latest_header_within(operand, id));
                 inside.max_by_key(|&header| self.position(header))
             }
         }

@@ -53,10 +53,17 @@ impl Solver<'_> {
     pub(super) fn summarize(&mut self, id: Loop) -> LoopSummary {
         let (loops, dominators) = (self.loops, self.dominators);
         let header = loops.header(id);
-        let on_entry = self.guards_within(header, loops.parent(id).map(|parent| loops.header(parent)));
+        let on_entry =
+            self.guards_within(header, loops.parent(id).map(|parent| loops.header(parent)));
         // The last block that every completed round passes through.
         let latches = loops.latches(id).iter().copied();
-        let bottom = latches.reduce(|first, second| dominators.nearest_common_dominator(first, second).unwrap_or(header)).unwrap_or(header);
+        let bottom = latches
+            .reduce(|first, second| {
+                dominators
+                    .nearest_common_dominator(first, second)
+                    .unwrap_or(header)
+            })
+            .unwrap_or(header);
 
         let exiting = loops.exiting_blocks(id);
         let (mut exits, mut all_are_counted) = (Vec::new(), true);
@@ -75,19 +82,37 @@ impl Solver<'_> {
         }
 
         let phis = self.header_recurrences(id, bottom);
-        let mut summary = LoopSummary { count, exits, on_entry, invariants: Vec::new(), backedge_bounds: Vec::new(), phis };
+        let mut summary = LoopSummary {
+            count,
+            exits,
+            on_entry,
+            invariants: Vec::new(),
+            backedge_bounds: Vec::new(),
+            phis,
+        };
         self.learn_from_backedge(id, bottom, &mut summary);
         summary
     }
 
     /// The count of leaving by whichever comes first, given in the order that they are tested.
-    fn earliest<'c>(&mut self, counts: impl Iterator<Item = &'c BackedgeCount> + Clone) -> BackedgeCount {
+    fn earliest<'c>(
+        &mut self,
+        counts: impl Iterator<Item = &'c BackedgeCount> + Clone,
+    ) -> BackedgeCount {
         let exact: Option<Operands> = counts.clone().map(|count| count.exact).collect();
-        let bounds: Operands = counts.clone().filter_map(|count| count.symbolic_max).take(EXIT_LIMIT).collect();
+        let bounds: Operands = counts
+            .clone()
+            .filter_map(|count| count.symbolic_max)
+            .take(EXIT_LIMIT)
+            .collect();
         BackedgeCount {
-            exact: exact.filter(|exact| exact.len() <= EXIT_LIMIT).and_then(|exact| self.least_count(&exact)),
+            exact: exact
+                .filter(|exact| exact.len() <= EXIT_LIMIT)
+                .and_then(|exact| self.least_count(&exact)),
             symbolic_max: self.least_count(&bounds),
-            constant_max: counts.filter_map(|count| count.constant_max.clone()).reduce(lesser),
+            constant_max: counts
+                .filter_map(|count| count.constant_max.clone())
+                .reduce(lesser),
         }
     }
 
@@ -96,20 +121,33 @@ impl Solver<'_> {
             return Some(*only);
         }
         let width = counts.iter().map(|&count| self.width(count)).max()?;
-        let counts: Operands = counts.iter().map(|&count| self.extend(count, width, Unsigned)).collect();
+        let counts: Operands = counts
+            .iter()
+            .map(|&count| self.extend(count, width, Unsigned))
+            .collect();
         Some(self.sequential_umin(&counts))
     }
 
     /// A count that is known exactly, and perhaps to be at most `bound`.
     fn exactly(&mut self, count: Expr, bound: Option<Int>, guards: &[Guard]) -> BackedgeCount {
-        let greatest = self.range_under(count, Unsigned, guards).max_value(Unsigned);
+        let greatest = self
+            .range_under(count, Unsigned, guards)
+            .max_value(Unsigned);
         let constant_max = bound.into_iter().fold(greatest, lesser);
-        BackedgeCount { exact: Some(count), symbolic_max: Some(count), constant_max: Some(constant_max) }
+        BackedgeCount {
+            exact: Some(count),
+            symbolic_max: Some(count),
+            constant_max: Some(constant_max),
+        }
     }
 
     fn at_most(&mut self, bound: Int) -> BackedgeCount {
         let count = self.exprs.constant(bound.clone());
-        BackedgeCount { exact: bound.is_zero().then_some(count), symbolic_max: Some(count), constant_max: Some(bound) }
+        BackedgeCount {
+            exact: bound.is_zero().then_some(count),
+            symbolic_max: Some(count),
+            constant_max: Some(bound),
+        }
     }
 
     fn learn_from_backedge(&mut self, id: Loop, bottom: Block, summary: &mut LoopSummary) {
@@ -123,8 +161,12 @@ impl Solver<'_> {
         self.add_assumptions(bottom, None, &mut guards);
         self.add_guards_between(Some(header), bottom, &mut guards);
         for guard in strengthened(guards).into_iter().flat_map(Guard::both_ways) {
-            let Some((start, step)) = self.as_affine(guard.left, header) else { continue };
-            let invariant = self.precedes(guard.right, header).then(|| self.invariant_from(guard, start, step, &summary.on_entry));
+            let Some((start, step)) = self.as_affine(guard.left, header) else {
+                continue;
+            };
+            let invariant = self
+                .precedes(guard.right, header)
+                .then(|| self.invariant_from(guard, start, step, &summary.on_entry));
             let invariant = invariant.flatten();
             summary.invariants.extend(invariant.map(|found| found.0));
             let predicate = invariant.map_or(guard.predicate, |found| found.1);
@@ -136,8 +178,19 @@ impl Solver<'_> {
 
     /// What holds in every round, by induction, if the backedge is taken under `guard`. Also what
     /// the guard's predicate then comes to.
-    fn invariant_from(&mut self, guard: Guard, start: Expr, step: Expr, on_entry: &[Guard]) -> Option<(Guard, Predicate)> {
-        let Guard { predicate, left, right, .. } = guard;
+    fn invariant_from(
+        &mut self,
+        guard: Guard,
+        start: Expr,
+        step: Expr,
+        on_entry: &[Guard],
+    ) -> Option<(Guard, Predicate)> {
+        let Guard {
+            predicate,
+            left,
+            right,
+            ..
+        } = guard;
         // A step of one cannot jump over the bound.
         let towards = match self.exprs.as_constant(step) {
             Some(step) if step.is_one() => Some(Predicate::Ult),
@@ -145,7 +198,9 @@ impl Solver<'_> {
             _ => None,
         };
         let orders = match towards {
-            Some(towards) if predicate == Predicate::Ne => Signedness::ALL.map(|signedness| Some(towards.with_signedness(signedness))),
+            Some(towards) if predicate == Predicate::Ne => {
+                Signedness::ALL.map(|signedness| Some(towards.with_signedness(signedness)))
+            }
             _ => [Some(predicate), None],
         };
         let before = self.sub(start, step);
@@ -155,7 +210,9 @@ impl Solver<'_> {
                 let previous = self.sub(left, step);
                 return Some((self.guard(order, previous, right), order));
             }
-            if towards == Some(order.with_signedness(Unsigned)) && self.proves(order.non_strict(), start, right, on_entry) {
+            if towards == Some(order.with_signedness(Unsigned))
+                && self.proves(order.non_strict(), start, right, on_entry)
+            {
                 return Some((self.guard(order.non_strict(), left, right), order));
             }
         }
@@ -166,5 +223,9 @@ impl Solver<'_> {
 /// The lesser of two unsigned integers of any widths.
 fn lesser(first: Int, second: Int) -> Int {
     let width = first.width().max(second.width());
-    if second.zext(width).ult(&first.zext(width)) { second } else { first }
+    if second.zext(width).ult(&first.zext(width)) {
+        second
+    } else {
+        first
+    }
 }

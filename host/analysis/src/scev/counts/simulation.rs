@@ -28,7 +28,12 @@ struct Program {
 
 impl Solver<'_> {
     /// For how many rounds `condition` is `truth`, if it depends on constants alone.
-    pub(super) fn simulate(&mut self, exit: Exit<'_>, condition: Value, truth: bool) -> Option<Int> {
+    pub(super) fn simulate(
+        &mut self,
+        exit: Exit<'_>,
+        condition: Value,
+        truth: bool,
+    ) -> Option<Int> {
         let (module, mut program) = (self.function.module, Program::default());
         self.gather(exit, condition, &mut program)?;
         let mut gathered = 0;
@@ -37,19 +42,35 @@ impl Solver<'_> {
             gathered += 1;
         }
         let read = |state: &[(Inst, Int)], value: Value| match value.as_inst() {
-            Some(inst) => state.iter().find(|entry| entry.0 == inst).map(|entry| entry.1.clone()),
+            Some(inst) => state
+                .iter()
+                .find(|entry| entry.0 == inst)
+                .map(|entry| entry.1.clone()),
             None => module.as_int(value).cloned(),
         };
-        let mut state: Vec<_> = program.phis.iter().map(|phi| (phi.0, phi.1.clone())).collect();
+        let mut state: Vec<_> = program
+            .phis
+            .iter()
+            .map(|phi| (phi.0, phi.1.clone()))
+            .collect();
         for round in 0..ROUND_LIMIT {
             for &inst in &program.steps {
-                let operands: SmallVec<[Int; 3]> = self.function.operands(inst).iter().map(|&operand| read(&state, operand)).collect::<Option<_>>()?;
+                let operands: SmallVec<[Int; 3]> = self
+                    .function
+                    .operands(inst)
+                    .iter()
+                    .map(|&operand| read(&state, operand))
+                    .collect::<Option<_>>()?;
                 state.push((inst, self.evaluate(inst, &operands)?));
             }
             if read(&state, condition)?.is_one() != truth {
                 return Some(Int::new(32, round));
             }
-            state = program.phis.iter().map(|phi| Some((phi.0, read(&state, phi.2)?))).collect::<Option<_>>()?;
+            state = program
+                .phis
+                .iter()
+                .map(|phi| Some((phi.0, read(&state, phi.2)?)))
+                .collect::<Option<_>>()?;
         }
         None
     }
@@ -57,23 +78,33 @@ impl Solver<'_> {
     fn gather(&self, exit: Exit<'_>, value: Value, program: &mut Program) -> Option<()> {
         let function = self.function;
         self.width_of_type(function.type_of(value))?;
-        let Some(inst) = value.as_inst() else { return function.module.as_int(value).map(drop) };
+        let Some(inst) = value.as_inst() else {
+            return function.module.as_int(value).map(drop);
+        };
         if program.steps.contains(&inst) || program.phis.iter().any(|phi| phi.0 == inst) {
             return Some(());
         }
         program.size += 1;
         let (opcode, block) = (function.opcode(inst), function.block_of(inst));
         let is_computed = opcode.class() == OpcodeClass::IntBinary
-            || matches!(opcode, Opcode::ICmp | Opcode::Select | Opcode::Trunc | Opcode::ZExt | Opcode::SExt);
+            || matches!(
+                opcode,
+                Opcode::ICmp | Opcode::Select | Opcode::Trunc | Opcode::ZExt | Opcode::SExt
+            );
         if program.size > INSTRUCTION_LIMIT {
             return None;
         } else if opcode == Opcode::Phi && block == exit.header {
             let (start, next) = self.start_and_next(inst, exit.id)?;
-            program.phis.push((inst, function.module.as_int(start)?.clone(), next));
+            program
+                .phis
+                .push((inst, function.module.as_int(start)?.clone(), next));
             return Some(());
         }
         is_computed.then_some(())?;
-        function.operands(inst).iter().try_for_each(|&operand| self.gather(exit, operand, program))?;
+        function
+            .operands(inst)
+            .iter()
+            .try_for_each(|&operand| self.gather(exit, operand, program))?;
         program.steps.push(inst);
         Some(())
     }
@@ -85,9 +116,13 @@ impl Solver<'_> {
         Some(match (data.opcode, operands) {
             (Opcode::Trunc | Opcode::ZExt, [value]) => value.resize(width, Unsigned),
             (Opcode::SExt, [value]) => value.sext(width),
-            (Opcode::Select, [condition, yes, no]) => if condition.is_one() { yes } else { no }.clone(),
+            (Opcode::Select, [condition, yes, no]) => {
+                if condition.is_one() { yes } else { no }.clone()
+            }
             (opcode, [left, right]) => match (opcode, data.detail) {
-                (_, Detail::IntCompare(predicate)) => Int::from_bool(predicate.evaluate(left, right)),
+                (_, Detail::IntCompare(predicate)) => {
+                    Int::from_bool(predicate.evaluate(left, right))
+                }
                 (Opcode::Add, _) => left.wrapping_add(right),
                 (Opcode::Sub, _) => left.wrapping_sub(right),
                 (Opcode::Mul, _) => left.wrapping_mul(right),
@@ -112,24 +147,62 @@ impl Solver<'_> {
     ///          %next = lshr %x, 3               ; or ashr, shl, udiv, sdiv
     ///          icmp ne %next, 0                 ; or a test of %x
     /// ```
-    pub(super) fn count_shifts(&mut self, exit: Exit<'_>, predicate: Predicate, tested: Value, bound: Side) -> Option<BackedgeCount> {
+    pub(super) fn count_shifts(
+        &mut self,
+        exit: Exit<'_>,
+        predicate: Predicate,
+        tested: Value,
+        bound: Side,
+    ) -> Option<BackedgeCount> {
         let function = self.function;
         let shift_of = |value: Value| {
             let inst = value.as_inst()?;
-            let shrinks = matches!(function.opcode(inst), Opcode::LShr | Opcode::AShr | Opcode::Shl | Opcode::UDiv | Opcode::SDiv);
-            shrinks.then(|| Some((function.opcode(inst), function.operands(inst)[0], function.module.as_int(function.operands(inst)[1])?)))?
+            let shrinks = matches!(
+                function.opcode(inst),
+                Opcode::LShr | Opcode::AShr | Opcode::Shl | Opcode::UDiv | Opcode::SDiv
+            );
+            shrinks.then(|| {
+                Some((
+                    function.opcode(inst),
+                    function.operands(inst)[0],
+                    function.module.as_int(function.operands(inst)[1])?,
+                ))
+            })?
         };
         let last = shift_of(tested);
-        let phi = last.map_or(tested, |shift| shift.1).as_inst().filter(|&phi| function.opcode(phi) == Opcode::Phi && function.block_of(phi) == exit.header)?;
+        let phi = last
+            .map_or(tested, |shift| shift.1)
+            .as_inst()
+            .filter(|&phi| {
+                function.opcode(phi) == Opcode::Phi && function.block_of(phi) == exit.header
+            })?;
         let (start, next) = self.start_and_next(phi, exit.id)?;
         let step = shift_of(next).filter(|step| step.1 == phi.into())?;
-        let signedness = if matches!(step.0, Opcode::AShr | Opcode::SDiv) { Signed } else { Unsigned };
-        let start = Side { value: Some(start), expr: self.expression(start)? };
+        let signedness = if matches!(step.0, Opcode::AShr | Opcode::SDiv) {
+            Signed
+        } else {
+            Unsigned
+        };
+        let start = Side {
+            value: Some(start),
+            expr: self.expression(start)?,
+        };
         let mut values = self.side_range(start, signedness, exit.guards);
-        let bounds = self.side_range(bound, predicate.signedness().unwrap_or(signedness), exit.guards);
+        let bounds = self.side_range(
+            bound,
+            predicate.signedness().unwrap_or(signedness),
+            exit.guards,
+        );
         let (width, mut zeros) = (values.width(), 0_u32);
         let shifted = |values: &Range, zeros: u32, (opcode, _, amount): (Opcode, Value, &Int)| {
-            let (zeros, amount) = (if opcode == Opcode::Shl { zeros + amount.to_u32_at_most(width) } else { 0 }, amount.clone().into());
+            let (zeros, amount) = (
+                if opcode == Opcode::Shl {
+                    zeros + amount.to_u32_at_most(width)
+                } else {
+                    0
+                },
+                amount.clone().into(),
+            );
             let values = match opcode {
                 Opcode::Shl if zeros >= width => Int::zero(width).into(),
                 Opcode::Shl => values.shl(&amount),
@@ -141,7 +214,8 @@ impl Solver<'_> {
             (values, zeros)
         };
         for round in 0..ROUND_LIMIT {
-            let tested = last.map_or_else(|| values.clone(), |last| shifted(&values, zeros, last).0);
+            let tested =
+                last.map_or_else(|| values.clone(), |last| shifted(&values, zeros, last).0);
             if tested.is_empty() {
                 return None;
             } else if tested.always(predicate.inverse(), &bounds) {

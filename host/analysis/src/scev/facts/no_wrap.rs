@@ -26,42 +26,71 @@ bitflags::bitflags! {
 impl NoWrap {
     /// The reading in which all operands have this signedness.
     pub fn of(signedness: Signedness) -> Self {
-        if signedness == Signed { Self::SIGNED } else { Self::UNSIGNED }
+        if signedness == Signed {
+            Self::SIGNED
+        } else {
+            Self::UNSIGNED
+        }
     }
 
     /// The reading in which a recurrence has this signedness and its step is signed.
     pub(in crate::scev) fn with_signed_step(signedness: Signedness) -> Self {
-        if signedness == Signed { Self::SIGNED } else { Self::UNSIGNED_WITH_SIGNED_STEP }
+        if signedness == Signed {
+            Self::SIGNED
+        } else {
+            Self::UNSIGNED_WITH_SIGNED_STEP
+        }
     }
 
     /// What an instruction with these flags promises of its addition, on pain of poison.
     pub(in crate::scev) fn promised_by(flags: Flags) -> Self {
         let mut no_wrap = Self::empty();
-        no_wrap.set(Self::UNSIGNED, flags.intersects(Flags::NUW | Flags::DISJOINT));
+        no_wrap.set(
+            Self::UNSIGNED,
+            flags.intersects(Flags::NUW | Flags::DISJOINT),
+        );
         no_wrap.set(Self::SIGNED, flags.intersects(Flags::NSW | Flags::DISJOINT));
-        no_wrap.set(Self::UNSIGNED_WITH_SIGNED_STEP, flags.intersects(Flags::INBOUNDS | Flags::NUSW));
+        no_wrap.set(
+            Self::UNSIGNED_WITH_SIGNED_STEP,
+            flags.intersects(Flags::INBOUNDS | Flags::NUSW),
+        );
         no_wrap
     }
 
     /// A step that is not negative reads the same both ways.
     pub(in crate::scev) fn with_non_negative_step(self) -> Self {
         let unsigned = Self::UNSIGNED | Self::UNSIGNED_WITH_SIGNED_STEP;
-        if self.intersects(unsigned) { self | unsigned } else { self }
+        if self.intersects(unsigned) {
+            self | unsigned
+        } else {
+            self
+        }
     }
 
     /// Adds what follows for a recurrence that moves away from the other reading's point of wrapping.
     pub(in crate::scev) fn completed(mut self, start: &Range, step: &Range) -> Self {
-        let (rises, falls) = (step.is_non_negative(), !step.max_value(Signed).is_positive());
+        let (rises, falls) = (
+            step.is_non_negative(),
+            !step.max_value(Signed).is_positive(),
+        );
         if rises {
             self = self.with_non_negative_step();
         }
-        if self.contains(Self::SIGNED) && ((rises && start.is_non_negative()) || (falls && start.is_negative())) {
+        if self.contains(Self::SIGNED)
+            && ((rises && start.is_non_negative()) || (falls && start.is_negative()))
+        {
             self |= Self::UNSIGNED_WITH_SIGNED_STEP;
         }
-        if self.contains(Self::UNSIGNED_WITH_SIGNED_STEP) && ((falls && start.is_non_negative()) || (rises && start.is_negative())) {
+        if self.contains(Self::UNSIGNED_WITH_SIGNED_STEP)
+            && ((falls && start.is_non_negative()) || (rises && start.is_negative()))
+        {
             self |= Self::SIGNED;
         }
-        if rises { self.with_non_negative_step() } else { self }
+        if rises {
+            self.with_non_negative_step()
+        } else {
+            self
+        }
     }
 }
 
@@ -69,7 +98,9 @@ impl Solver<'_> {
     pub(in crate::scev) fn no_wrap(&mut self, expr: Expr) -> NoWrap {
         let is_sum = match self.exprs[expr].operator {
             Operator::Recurrence(header) => {
-                return self.settled_recurrence(header, expr).map_or(NoWrap::empty(), |facts| facts.no_wrap);
+                return self
+                    .settled_recurrence(header, expr)
+                    .map_or(NoWrap::empty(), |facts| facts.no_wrap);
             }
             Operator::Add => true,
             Operator::Mul => false,
@@ -77,13 +108,21 @@ impl Solver<'_> {
         };
         let operands = self.exprs[expr].operands.clone();
         let mut is_exact = |signedness| {
-            let mut ranges = operands.iter().map(|&operand| self.range(operand, signedness));
+            let mut ranges = operands
+                .iter()
+                .map(|&operand| self.range(operand, signedness));
             let first = ranges.next()?;
             ranges.try_fold(first, |total, next| match is_sum {
-                true => (total.add_overflow(&next, signedness) == Overflow::Never).then(|| total.add_no_wrap(&next, signedness)),
-                false => (total.mul_overflow(&next, signedness) == Overflow::Never).then(|| total.mul_no_wrap(&next, signedness)),
+                true => (total.add_overflow(&next, signedness) == Overflow::Never)
+                    .then(|| total.add_no_wrap(&next, signedness)),
+                false => (total.mul_overflow(&next, signedness) == Overflow::Never)
+                    .then(|| total.mul_no_wrap(&next, signedness)),
             })
         };
-        Signedness::ALL.into_iter().filter(|&signedness| is_exact(signedness).is_some()).map(NoWrap::of).collect()
+        Signedness::ALL
+            .into_iter()
+            .filter(|&signedness| is_exact(signedness).is_some())
+            .map(NoWrap::of)
+            .collect()
     }
 }

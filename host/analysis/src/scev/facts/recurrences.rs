@@ -31,7 +31,9 @@ impl RecurrenceFacts {
 
     fn narrow(&mut self, bound: &Range) {
         for signedness in Signedness::ALL {
-            self.ranges[signedness as usize] = self.range(signedness).intersection_preferring(bound, signedness);
+            self.ranges[signedness as usize] = self
+                .range(signedness)
+                .intersection_preferring(bound, signedness);
         }
     }
 }
@@ -39,34 +41,59 @@ impl RecurrenceFacts {
 impl Travel {
     fn of_step(step: &Range, signedness: Signedness) -> Self {
         let zero = Int::zero(step.width());
-        let fall = step.min_value(signedness).min(&zero, signedness).wrapping_neg();
-        Self { rise: step.max_value(signedness).max(&zero, signedness), fall }
+        let fall = step
+            .min_value(signedness)
+            .min(&zero, signedness)
+            .wrapping_neg();
+        Self {
+            rise: step.max_value(signedness).max(&zero, signedness),
+            fall,
+        }
     }
 
     fn times(&self, count: &Int) -> Option<Self> {
         let width = self.rise.width();
-        let count = count.fits(width, Unsigned).then(|| count.resize(width, Unsigned))?;
-        Some(Self { rise: self.rise.checked_mul(&count, Unsigned)?, fall: self.fall.checked_mul(&count, Unsigned)? })
+        let count = count
+            .fits(width, Unsigned)
+            .then(|| count.resize(width, Unsigned))?;
+        Some(Self {
+            rise: self.rise.checked_mul(&count, Unsigned)?,
+            fall: self.fall.checked_mul(&count, Unsigned)?,
+        })
     }
 
     /// Whether no value of `from` can be taken past an end of the type.
     fn fits(&self, from: &Range, signedness: Signedness) -> bool {
-        let headroom = Int::max_value(from.width(), signedness).wrapping_sub(&from.max_value(signedness));
-        let footroom = from.min_value(signedness).wrapping_sub(&Int::min_value(from.width(), signedness));
+        let headroom =
+            Int::max_value(from.width(), signedness).wrapping_sub(&from.max_value(signedness));
+        let footroom = from
+            .min_value(signedness)
+            .wrapping_sub(&Int::min_value(from.width(), signedness));
         self.rise.ule(&headroom) && self.fall.ule(&footroom)
     }
 
     fn reach(&self, from: &Range) -> Option<Range> {
         self.rise.checked_add(&self.fall, Unsigned)?;
-        Some(from.add(&Range::inclusive(self.fall.wrapping_neg(), self.rise.clone())))
+        Some(from.add(&Range::inclusive(
+            self.fall.wrapping_neg(),
+            self.rise.clone(),
+        )))
     }
 }
 
 /// Where a recurrence with a signed step can go without wrapping.
 pub(super) fn onwards_from(start: &Range, step: &Range, signedness: Signedness) -> Range {
     let (width, travel) = (start.width(), Travel::of_step(step, Signed));
-    let least = if travel.fall.is_zero() { start.min_value(signedness) } else { Int::min_value(width, signedness) };
-    let greatest = if travel.rise.is_zero() { start.max_value(signedness) } else { Int::max_value(width, signedness) };
+    let least = if travel.fall.is_zero() {
+        start.min_value(signedness)
+    } else {
+        Int::min_value(width, signedness)
+    };
+    let greatest = if travel.rise.is_zero() {
+        start.max_value(signedness)
+    } else {
+        Int::max_value(width, signedness)
+    };
     Range::between(least, greatest, signedness)
 }
 
@@ -74,15 +101,24 @@ impl Solver<'_> {
     pub(in crate::scev) fn examine_recurrence(&mut self, expr: Expr) -> Option<RecurrenceFacts> {
         let (header, width) = (self.exprs.as_recurrence(expr)?.0, self.width(expr));
         let summary = self.summary(header)?;
-        let mut facts = RecurrenceFacts { no_wrap: NoWrap::empty(), ranges: [Range::full(width), Range::full(width)] };
-        let Some((start, step)) = self.as_affine(expr, header) else { return Some(facts) };
-        let [starts, steps] = [start, step].map(|part| Signedness::ALL.map(|reading| self.range_under(part, reading, &summary.on_entry)));
+        let mut facts = RecurrenceFacts {
+            no_wrap: NoWrap::empty(),
+            ranges: [Range::full(width), Range::full(width)],
+        };
+        let Some((start, step)) = self.as_affine(expr, header) else {
+            return Some(facts);
+        };
+        let [starts, steps] = [start, step].map(|part| {
+            Signedness::ALL.map(|reading| self.range_under(part, reading, &summary.on_entry))
+        });
         let signed_step = &steps[Signed as usize];
         self.learn_from_phis(expr, &summary, &mut facts);
 
         let mut on_backedge = facts.ranges.clone();
         for (bounded, bound) in &summary.backedge_bounds {
-            let Some(offset) = self.exprs.offset(expr, *bounded) else { continue };
+            let Some(offset) = self.exprs.offset(expr, *bounded) else {
+                continue;
+            };
             let bound = bound.add(&offset.into());
             for signedness in Signedness::ALL {
                 let range = &mut on_backedge[signedness as usize];
@@ -98,29 +134,53 @@ impl Solver<'_> {
         // The last reading differs from the one before it only for a step that may be negative.
         let readings = &readings[..if signed_step.is_non_negative() { 2 } else { 3 }];
         for &(no_wrap, signedness, step_signedness) in readings {
-            let (start, step) = (&starts[signedness as usize], &steps[step_signedness as usize]);
-            let (on_backedge, travel) = (&on_backedge[signedness as usize], Travel::of_step(step, step_signedness));
-            if let Some(whole) = summary.count.constant_max.as_ref().and_then(|count| travel.times(count)) {
-                facts.no_wrap.set(no_wrap, facts.no_wrap.contains(no_wrap) || whole.fits(start, signedness));
+            let (start, step) = (
+                &starts[signedness as usize],
+                &steps[step_signedness as usize],
+            );
+            let (on_backedge, travel) = (
+                &on_backedge[signedness as usize],
+                Travel::of_step(step, step_signedness),
+            );
+            if let Some(whole) = summary
+                .count
+                .constant_max
+                .as_ref()
+                .and_then(|count| travel.times(count))
+            {
+                facts.no_wrap.set(
+                    no_wrap,
+                    facts.no_wrap.contains(no_wrap) || whole.fits(start, signedness),
+                );
                 whole.reach(start).inspect(|reach| facts.narrow(reach));
             }
             if !on_backedge.is_full() {
                 facts.narrow(&start.union_preferring(&on_backedge.add(step), signedness));
             }
-            if travel.fits(&on_backedge.intersection_preferring(facts.range(signedness), signedness), signedness) {
+            if travel.fits(
+                &on_backedge.intersection_preferring(facts.range(signedness), signedness),
+                signedness,
+            ) {
                 facts.no_wrap |= no_wrap;
             }
         }
 
-        facts.no_wrap = facts.no_wrap.completed(&starts[Signed as usize], signed_step);
+        facts.no_wrap = facts
+            .no_wrap
+            .completed(&starts[Signed as usize], signed_step);
         for signedness in Signedness::ALL {
             if facts.no_wrap.contains(NoWrap::with_signed_step(signedness)) {
-                facts.narrow(&onwards_from(&starts[signedness as usize], signed_step, signedness));
+                facts.narrow(&onwards_from(
+                    &starts[signedness as usize],
+                    signed_step,
+                    signedness,
+                ));
             }
         }
         let either = NoWrap::SIGNED | NoWrap::UNSIGNED_WITH_SIGNED_STEP;
         if facts.no_wrap.intersects(either) && facts.range(Signed).is_non_negative() {
-            facts.no_wrap = (facts.no_wrap | either).completed(&starts[Signed as usize], signed_step);
+            facts.no_wrap =
+                (facts.no_wrap | either).completed(&starts[Signed as usize], signed_step);
         }
         Some(facts)
     }
@@ -130,8 +190,13 @@ impl Solver<'_> {
         let mut own = summary.phis.iter().filter(|phi| phi.0 == expr).peekable();
         if own.peek().is_some() {
             facts.no_wrap = own.map(|phi| phi.1).collect();
-        } else if let Some((phi, offset)) = summary.phis.iter().find_map(|phi| Some((phi.0, self.exprs.offset(expr, phi.0)?))) {
-            facts.ranges = Signedness::ALL.map(|signedness| self.range(phi, signedness).add(&offset.clone().into()));
+        } else if let Some((phi, offset)) = summary
+            .phis
+            .iter()
+            .find_map(|phi| Some((phi.0, self.exprs.offset(expr, phi.0)?)))
+        {
+            facts.ranges = Signedness::ALL
+                .map(|signedness| self.range(phi, signedness).add(&offset.clone().into()));
         }
     }
 }

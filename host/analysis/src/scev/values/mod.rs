@@ -51,11 +51,17 @@ impl Solver<'_> {
         let mut stack = match self.operand(value, phis) {
             Ok(expr) => return Some(expr),
             Err(Obstacle::Opaque) => return None,
-            Err(Obstacle::Needs(inst, phis)) => smallvec::SmallVec::<[_; 8]>::from_elem((inst, phis), 1),
+            Err(Obstacle::Needs(inst, phis)) => {
+                smallvec::SmallVec::<[_; 8]>::from_elem((inst, phis), 1)
+            }
         };
         let mut latest = None;
         while let Some(&(inst, phis)) = stack.last() {
-            match self.record(|tables| &mut tables.values, (inst, phis), |solver| solver.translate(inst, phis)) {
+            match self.record(
+                |tables| &mut tables.values,
+                (inst, phis),
+                |solver| solver.translate(inst, phis),
+            ) {
                 Err(Obstacle::Needs(operand, phis)) => stack.push((operand, phis)),
                 outcome => {
                     latest = outcome.ok();
@@ -78,7 +84,8 @@ impl Solver<'_> {
         let width = module.int_width(ty).or_else(|| {
             let (layout, space) = (module.data_layout(), module.address_space(ty)?);
             let pointer = layout.pointer(space);
-            let is_plain = pointer.bits == pointer.index_bits && !layout.non_integral_address_spaces.contains(&space);
+            let is_plain = pointer.bits == pointer.index_bits
+                && !layout.non_integral_address_spaces.contains(&space);
             is_plain.then_some(pointer.bits)
         });
         width.filter(|width| (1..=WIDTH_LIMIT).contains(width))
@@ -101,11 +108,14 @@ impl Solver<'_> {
                 if let Some(known) = self.recall(|tables| &mut tables.values, (inst, phis)) {
                     return Ok(known);
                 }
-                self.width_of_type(self.function.inst(inst).ty).ok_or(Obstacle::Opaque)?;
+                self.width_of_type(self.function.inst(inst).ty)
+                    .ok_or(Obstacle::Opaque)?;
                 Err(Obstacle::Needs(inst, phis))
             }
             _ => match self.function.module.as_int(value) {
-                Some(constant) if constant.width() <= WIDTH_LIMIT => Ok(self.exprs.constant(constant.clone())),
+                Some(constant) if constant.width() <= WIDTH_LIMIT => {
+                    Ok(self.exprs.constant(constant.clone()))
+                }
                 _ => self.unknown(value),
             },
         }
@@ -114,6 +124,8 @@ impl Solver<'_> {
     fn unknown(&mut self, value: Value) -> Translation {
         let (module, ty) = (self.function.module, self.function.type_of(value));
         let width = self.width_of_type(ty).ok_or(Obstacle::Opaque)?;
-        Ok(self.exprs.unknown(module, value, width, module.is_pointer(ty).then_some(ty)))
+        Ok(self
+            .exprs
+            .unknown(module, value, width, module.is_pointer(ty).then_some(ty)))
     }
 }

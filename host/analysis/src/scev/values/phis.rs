@@ -31,7 +31,11 @@ impl Solver<'_> {
     /// The one value that a header's phi takes from outside the loop, and the one from inside.
     pub(in crate::scev) fn start_and_next(&self, phi: Inst, id: Loop) -> Option<(Value, Value)> {
         let mut sides = [None, None];
-        for (value, from) in self.function.incoming(phi).filter(|entry| self.dominators.is_reachable(entry.1)) {
+        for (value, from) in self
+            .function
+            .incoming(phi)
+            .filter(|entry| self.dominators.is_reachable(entry.1))
+        {
             if *sides[usize::from(self.loops.contains(id, from))].get_or_insert(value) != value {
                 return None;
             }
@@ -41,13 +45,21 @@ impl Solver<'_> {
 
     fn header_phi(&mut self, phi: Inst, id: Loop, degree: u32) -> Translation {
         let header = self.loops.header(id);
-        let (start, next) = self.start_and_next(phi, id).filter(|_| degree > 0).ok_or(Obstacle::Opaque)?;
+        let (start, next) = self
+            .start_and_next(phi, id)
+            .filter(|_| degree > 0)
+            .ok_or(Obstacle::Opaque)?;
         let (own, next) = (self.unknown(phi.into())?, self.operand(next, Phis::Opaque)?);
         let Some(step) = self.step_between(own, next) else {
             return self.trailing_phi(phi, id, start, next, degree);
         };
         let step = self.solve_phis(step, phi, id, degree - 1)?;
-        if !self.precedes(step, header) && self.exprs.as_recurrence(step).is_none_or(|step| step.0 != header) {
+        if !self.precedes(step, header)
+            && self
+                .exprs
+                .as_recurrence(step)
+                .is_none_or(|step| step.0 != header)
+        {
             return Err(Obstacle::Opaque);
         }
         let start = self.operand(start, Phis::Solved)?;
@@ -60,14 +72,25 @@ impl Solver<'_> {
         if next == own {
             return Some(self.small_constant(data.width, 0));
         }
-        let position = data.operands.iter().position(|&term| term == own).filter(|_| data.operator == Operator::Add)?;
+        let position = data
+            .operands
+            .iter()
+            .position(|&term| term == own)
+            .filter(|_| data.operator == Operator::Add)?;
         let mut rest = data.operands.clone();
         rest.remove(position);
         Some(self.sum(&rest))
     }
 
     /// A phi that takes another recurrence's value of the round before, and starts to match.
-    fn trailing_phi(&mut self, phi: Inst, id: Loop, start: Value, next: Expr, degree: u32) -> Translation {
+    fn trailing_phi(
+        &mut self,
+        phi: Inst,
+        id: Loop,
+        start: Value,
+        next: Expr,
+        degree: u32,
+    ) -> Translation {
         let header = self.loops.header(id);
         let next = self.solve_phis(next, phi, id, degree - 1)?;
         let (first, step) = self.as_affine(next, header).ok_or(Obstacle::Opaque)?;
@@ -82,19 +105,28 @@ impl Solver<'_> {
     /// header's phis other than `own`.
     fn solve_phis(&mut self, expr: Expr, own: Inst, id: Loop, degree: u32) -> Translation {
         if let Operator::Unknown(value) = self.exprs[expr].operator {
-            let Some(inst) = value.as_inst() else { return Ok(expr) };
+            let Some(inst) = value.as_inst() else {
+                return Ok(expr);
+            };
             let block = self.function.block_of(inst);
             return match self.function.opcode(inst) {
-                Opcode::Phi if block == self.loops.header(id) && inst != own => self.header_phi(inst, id, degree),
+                Opcode::Phi if block == self.loops.header(id) && inst != own => {
+                    self.header_phi(inst, id, degree)
+                }
                 _ if self.loops.contains(id, block) => Err(Obstacle::Opaque),
                 _ => self.operand(value, Phis::Solved),
             };
         }
         let mut obstacle = Obstacle::Opaque;
         let solved = self.map_operands(expr, |solver, operand| {
-            solver.solve_phis(operand, own, id, degree).map_err(|met| obstacle = met).ok()
+            solver
+                .solve_phis(operand, own, id, degree)
+                .map_err(|met| obstacle = met)
+                .ok()
         });
-        solved.filter(|&solved| self.exprs[solved].size <= super::SIZE_LIMIT).ok_or(obstacle)
+        solved
+            .filter(|&solved| self.exprs[solved].size <= super::SIZE_LIMIT)
+            .ok_or(obstacle)
     }
 
     /// A phi whose entries all come to the same expression.
@@ -104,11 +136,22 @@ impl Solver<'_> {
         let first = entries.clone().next().ok_or(Obstacle::Opaque)?.0;
         let opcode = |value: Value| value.as_inst().map(|inst| function.opcode(inst));
         let is_alike = |value: Value| {
-            value == first || (opcode(value) == opcode(first) && matches!(opcode(value), Some(Opcode::Add | Opcode::Sub | Opcode::GetElementPtr)))
+            value == first
+                || (opcode(value) == opcode(first)
+                    && matches!(
+                        opcode(value),
+                        Some(Opcode::Add | Opcode::Sub | Opcode::GetElementPtr)
+                    ))
         };
         // An edge that closes an irreducible cycle would let the phi depend on itself.
-        let is_forward = |from: Block| self.dominators.is_reachable(from) && self.position(from) < self.position(block);
-        if entries.len() > MERGE_LIMIT || !entries.clone().all(|(value, from)| is_alike(value) && is_forward(from)) {
+        let is_forward = |from: Block| {
+            self.dominators.is_reachable(from) && self.position(from) < self.position(block)
+        };
+        if entries.len() > MERGE_LIMIT
+            || !entries
+                .clone()
+                .all(|(value, from)| is_alike(value) && is_forward(from))
+        {
             return Err(Obstacle::Opaque);
         }
         let expr = self.operand(first, phis)?;
@@ -117,6 +160,8 @@ impl Solver<'_> {
                 return Err(Obstacle::Opaque);
             }
         }
-        self.precedes(expr, block).then_some(expr).ok_or(Obstacle::Opaque)
+        self.precedes(expr, block)
+            .then_some(expr)
+            .ok_or(Obstacle::Opaque)
     }
 }

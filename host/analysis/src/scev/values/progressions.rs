@@ -46,7 +46,9 @@ impl Solver<'_> {
             {
                 no_wrap -= NoWrap::UNSIGNED;
             }
-            total = total.zip(link.addend).and_then(|(total, addend)| total.checked_add(&addend, Signed));
+            total = total
+                .zip(link.addend)
+                .and_then(|(total, addend)| total.checked_add(&addend, Signed));
             value = link.source;
             if value == phi.into() {
                 // The step is the wrapping sum of several addends: it must be their true sum.
@@ -63,7 +65,8 @@ impl Solver<'_> {
     /// In which readings the values of a recurrence of `header`, in all rounds so far, lie exactly
     /// one step apart, provided that none of them was poison.
     pub(in crate::scev) fn value_no_wrap(&mut self, value: Value, header: Block) -> NoWrap {
-        self.follow_links(value, header, LINK_LIMIT).unwrap_or_default()
+        self.follow_links(value, header, LINK_LIMIT)
+            .unwrap_or_default()
     }
 
     fn follow_links(&mut self, value: Value, header: Block, depth: u32) -> Option<NoWrap> {
@@ -77,30 +80,52 @@ impl Solver<'_> {
             Opcode::SExt => Some(self.follow_links(source, header, depth)? & NoWrap::SIGNED),
             Opcode::ZExt => {
                 let narrow = self.follow_links(source, header, depth)?;
-                let is_exact = narrow.intersects(unsigned) || (narrow.contains(NoWrap::SIGNED) && data.flags.contains(Flags::NNEG));
+                let is_exact = narrow.intersects(unsigned)
+                    || (narrow.contains(NoWrap::SIGNED) && data.flags.contains(Flags::NNEG));
                 is_exact.then_some(NoWrap::SIGNED | NoWrap::UNSIGNED_WITH_SIGNED_STEP)
             }
-            Opcode::PtrToInt if self.width_of_type(function.type_of(source)) == Some(self.width(expr)) => {
+            Opcode::PtrToInt
+                if self.width_of_type(function.type_of(source)) == Some(self.width(expr)) =>
+            {
                 self.follow_links(source, header, depth)
             }
             _ => {
                 let link = self.link(value, header)?;
-                let keeps_unsigned = link.no_wrap.intersects(unsigned) || data.flags.contains(Flags::NUW);
-                let kept = (link.no_wrap & NoWrap::SIGNED) | if keeps_unsigned { unsigned } else { NoWrap::empty() };
+                let keeps_unsigned =
+                    link.no_wrap.intersects(unsigned) || data.flags.contains(Flags::NUW);
+                let kept = (link.no_wrap & NoWrap::SIGNED)
+                    | if keeps_unsigned {
+                        unsigned
+                    } else {
+                        NoWrap::empty()
+                    };
                 Some(self.follow_links(link.source, header, depth)? & kept)
             }
         }
     }
 
     /// The range of a recurrence of `header` in the first round, unless the value is poison then.
-    pub(in crate::scev) fn first_value_range(&mut self, value: Value, header: Block, signedness: Signedness, guards: &[Guard]) -> Option<Range> {
-        let Link { source, no_wrap, addend } = self.link(value, header)?;
+    pub(in crate::scev) fn first_value_range(
+        &mut self,
+        value: Value,
+        header: Block,
+        signedness: Signedness,
+        guards: &[Guard],
+    ) -> Option<Range> {
+        let Link {
+            source,
+            no_wrap,
+            addend,
+        } = self.link(value, header)?;
         let (addend, source) = (addend?, self.integer_expression(source)?);
         let (start, _) = self.as_affine(source, header)?;
         let before = self.range_under(start, signedness, guards);
         if no_wrap.contains(NoWrap::of(signedness)) {
             Some(before.add_no_wrap(&addend.into(), signedness))
-        } else if signedness == Unsigned && no_wrap.contains(NoWrap::UNSIGNED_WITH_SIGNED_STEP) && addend.is_negative() {
+        } else if signedness == Unsigned
+            && no_wrap.contains(NoWrap::UNSIGNED_WITH_SIGNED_STEP)
+            && addend.is_negative()
+        {
             Some(before.sub_no_wrap(&addend.wrapping_neg().into(), Unsigned))
         } else {
             None
@@ -113,10 +138,24 @@ impl Solver<'_> {
         let (data, operands) = (function.body.inst(inst), function.body.operands(inst));
         let mut no_wrap = NoWrap::promised_by(data.flags);
         let (source, others) = match data.opcode {
-            Opcode::BitCast => return Some(Link { source: operands[0], no_wrap: NoWrap::all(), addend: self.opaque_offset(value, operands[0]) }),
-            Opcode::Add | Opcode::Or | Opcode::Sub | Opcode::GetElementPtr if no_wrap.is_empty() => return None,
-            Opcode::Add | Opcode::Or if self.is_fixed_in(operands[0], header) => (operands[1], &operands[..1]),
-            Opcode::Add | Opcode::Or | Opcode::Sub | Opcode::GetElementPtr => (operands[0], &operands[1..]),
+            Opcode::BitCast => {
+                return Some(Link {
+                    source: operands[0],
+                    no_wrap: NoWrap::all(),
+                    addend: self.opaque_offset(value, operands[0]),
+                });
+            }
+            Opcode::Add | Opcode::Or | Opcode::Sub | Opcode::GetElementPtr
+                if no_wrap.is_empty() =>
+            {
+                return None;
+            }
+            Opcode::Add | Opcode::Or if self.is_fixed_in(operands[0], header) => {
+                (operands[1], &operands[..1])
+            }
+            Opcode::Add | Opcode::Or | Opcode::Sub | Opcode::GetElementPtr => {
+                (operands[0], &operands[1..])
+            }
             _ => return None,
         };
         if !others.iter().all(|&other| self.is_fixed_in(other, header)) {
@@ -127,23 +166,35 @@ impl Solver<'_> {
             // The step is the negated operand, and the least signed value has no negation.
             let taken = self.analyses.range(operands[1], Signed, None)?;
             let is_unsigned = no_wrap.contains(NoWrap::UNSIGNED) && taken.is_non_negative();
-            let is_signed = no_wrap.contains(NoWrap::SIGNED) && !taken.contains(&Int::min_value(taken.width(), Signed));
+            let is_signed = no_wrap.contains(NoWrap::SIGNED)
+                && !taken.contains(&Int::min_value(taken.width(), Signed));
             no_wrap = NoWrap::empty();
             no_wrap.set(NoWrap::UNSIGNED_WITH_SIGNED_STEP, is_unsigned);
             no_wrap.set(NoWrap::SIGNED, is_signed);
         } else if addend.as_ref().is_some_and(|addend| !addend.is_negative()) {
             no_wrap = no_wrap.with_non_negative_step();
         }
-        Some(Link { source, no_wrap, addend })
+        Some(Link {
+            source,
+            no_wrap,
+            addend,
+        })
     }
 
     fn is_fixed_in(&mut self, value: Value, header: Block) -> bool {
-        value.as_inst().is_none_or(|inst| self.dominators.strictly_dominates(self.function.block_of(inst), header))
-            || self.opaque_expression(value).is_some_and(|expr| self.precedes(expr, header))
+        value.as_inst().is_none_or(|inst| {
+            self.dominators
+                .strictly_dominates(self.function.block_of(inst), header)
+        }) || self
+            .opaque_expression(value)
+            .is_some_and(|expr| self.precedes(expr, header))
     }
 
     fn opaque_offset(&mut self, value: Value, source: Value) -> Option<Int> {
-        let (value, source) = (self.opaque_expression(value)?, self.opaque_expression(source)?);
+        let (value, source) = (
+            self.opaque_expression(value)?,
+            self.opaque_expression(source)?,
+        );
         self.exprs.offset(value, source)
     }
 }
