@@ -312,7 +312,8 @@ impl Parser<'_, '_> {
         let text = match word {
             b"ccc" => return Ok(None),
             [b'c', b'c', rest @ ..] if rest.iter().all(u8::is_ascii_digit) => {
-                self.advance_to(self.previous_end - rest.len());
+                let digits = self.previous_end - rest.len();
+                self.advance_to(digits);
                 match self.number::<u32>()? {
                     0 => return Ok(None),
                     8 => b"fastcc".to_vec(),

@@ -1,0 +1,23 @@
+//! Scalar evolution against known answers, and against running generated loops.
+
+mod check;
+mod examples;
+mod generate;
+mod interpret;
+mod properties;
+mod scale;
+
+use passloom_ir::{Function, Module};
+use passloom_text::ParseOptions;
+
+fn parse(text: &str) -> Module {
+    passloom_text::parse(text.as_bytes(), &ParseOptions::default())
+        .unwrap_or_else(|error| panic!("{error:?} in\n{text}"))
+}
+
+fn only_function(module: &Module) -> Function<'_> {
+    module
+        .functions()
+        .next()
+        .expect("the module defines a function")
+}
