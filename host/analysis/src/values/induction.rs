@@ -16,7 +16,7 @@ use super::{Facts, Point};
 
 /// Nothing is computed about a phi with more entries than this.
 const MAX_ENTRIES: usize = 32;
-/// After this many hypotheses, the next is that the phi may be anything.
+/// How many hypotheses are tried.
 const MAX_ROUNDS: usize = 5;
 /// How many values one induction may evaluate, with the inductions inside it.
 const MAX_STEPS: u32 = 600;
@@ -99,8 +99,7 @@ impl Scope<'_, '_> {
 
         let own_steps = Cell::new(MAX_STEPS);
         let steps_left = outer.map_or(&own_steps, |outer| outer.steps_left);
-        let mut facts = start.clone();
-        for round in 0.. {
+        let reached_from = |facts: Facts| {
             let hypothesis = Hypothesis {
                 phi,
                 header,
@@ -109,18 +108,24 @@ impl Scope<'_, '_> {
                 steps_left,
                 phis: RefCell::default(),
             };
-            let reached = self.join(start.clone(), &back, header, fuel, Some(&hypothesis));
-            let supposed = hypothesis.facts;
+            self.join(start.clone(), &back, header, fuel, Some(&hypothesis))
+        };
+        let (mut supposed, mut limit) = (start.clone(), None);
+        for round in 0..MAX_ROUNDS {
+            let reached = reached_from(supposed.clone());
             if supposed.includes(&reached) || reached.is_unknown() {
                 return reached;
             }
-            facts = match round {
-                0 => reached,
-                1..MAX_ROUNDS => supposed.widen(&reached.join(&supposed)),
-                _ => Facts::unknown(width),
-            };
+            if round == 0 {
+                supposed = reached;
+                continue;
+            }
+            // The loop's own tests bound the phi whatever it was. Widening past them would let the
+            // next step seem to wrap.
+            let limit = limit.get_or_insert_with(|| reached_from(Facts::unknown(width)));
+            supposed = supposed.widen(&reached.join(&supposed)).meet(limit);
         }
-        unreachable!("the last hypothesis includes everything")
+        limit.unwrap_or_else(|| Facts::unknown(width))
     }
 
     fn join(
