@@ -1,3 +1,65 @@
 //! The `passloom` command.
 
-fn main() {}
+mod commands;
+mod diagnostic;
+mod error;
+mod input;
+mod logging;
+mod output;
+mod platform;
+mod rescue;
+mod temporary;
+
+use std::num::NonZeroUsize;
+
+use clap::{ArgAction, Parser};
+
+use crate::error::{Error, Result};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Plugins may recurse over large functions. Pages that are never touched cost nothing.
+const STACK_SIZE: usize = 64 << 20;
+
+/// Runs out-of-tree compiler passes on LLVM IR.
+#[derive(Parser)]
+#[command(name = "passloom", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N", help_heading = "General")]
+    jobs: Option<NonZeroUsize>,
+
+    /// Log what is going on; repeat for more. PASSLOOM_LOG takes a filter such as `plugin=debug`
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "General")]
+    verbose: u8,
+}
+
+fn main() {
+    let arguments = Arguments::parse();
+    logging::start(arguments.verbose);
+    let Err(error) = start(arguments);
+    platform::exit(error.report())
+}
+
+/// Runs the command on a thread of the pool, which then ends the process.
+fn start(arguments: Arguments) -> Result<std::convert::Infallible> {
+    /// More threads than this only use up address space.
+    const MOST_THREADS: usize = 256;
+    let threads = arguments
+        .jobs
+        .or_else(|| std::thread::available_parallelism().ok());
+    let cannot_start = |error: &dyn std::error::Error| Error::new(format!("cannot start: {error}"));
+    rescue::start().map_err(|error| cannot_start(&error))?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS))
+        .stack_size(STACK_SIZE)
+        .thread_name(|index| format!("worker-{index}"))
+        .start_handler(|_| platform::prepare_thread(STACK_SIZE))
+        .build_global()
+        .map_err(|error| cannot_start(&error))?;
+    rayon::scope(|_| platform::exit(arguments.command.run().map_or_else(Error::report, |()| 0)))
+}

@@ -1,0 +1,105 @@
+//! Writes results so that a failure leaves the old file whole.
+//!
+//! A regular file is written under a temporary name in its own folder and then renamed. Devices and
+//! pipes cannot be replaced, so they are written in place.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::platform;
+use crate::temporary::Temporary;
+
+/// As many symbolic links as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// What results are written to.
+pub type Sink<'a> = BufWriter<&'a File>;
+
+/// An output that has been written, but has not yet replaced the old file.
+#[must_use]
+pub struct Staged(Option<(Temporary, PathBuf)>);
+
+/// Writes `text` to standard output.
+pub fn print(text: impl AsRef<[u8]>) -> Result {
+    write(Path::new("-"), text.as_ref())
+}
+
+/// Makes `bytes` the contents of `path`, where `-` is standard output.
+pub fn write(path: &Path, bytes: &[u8]) -> Result {
+    stage(path, |sink| sink.write_all(bytes))?.commit()
+}
+
+/// Lets `produce` write what is to become the contents of `path`.
+pub fn stage(path: &Path, produce: impl FnOnce(&mut Sink<'_>) -> io::Result<()>) -> Result<Staged> {
+    try_stage(path, produce).map_err(|error| match error.kind() {
+        // The reader has seen all that it wants, as `head` does.
+        ErrorKind::BrokenPipe => Error::silent(),
+        _ if path == "-" => Error::new(format!("cannot write to standard output: {error}")),
+        _ => Error::cannot("write", path)(error),
+    })
+}
+
+/// Whether `path` stands for standard output.
+pub fn is_standard_output(path: &Path) -> bool {
+    path == "-" || platform::names_standard_output(path)
+}
+
+impl Staged {
+    /// Puts the new file in the place of the old one.
+    pub fn commit(self) -> Result {
+        self.0.map_or(Ok(()), |(temporary, path)| {
+            temporary
+                .rename(&path)
+                .map_err(Error::cannot("write", &path))
+        })
+    }
+}
+
+fn try_stage(
+    path: &Path,
+    produce: impl FnOnce(&mut Sink<'_>) -> io::Result<()>,
+) -> io::Result<Staged> {
+    let fill = |file: &File| {
+        let mut sink = BufWriter::with_capacity(1 << 16, file);
+        produce(&mut sink)?;
+        sink.flush()
+    };
+    let target = follow_links(path)?;
+    if is_standard_output(&target) {
+        return fill(platform::standard_output()?).map(|()| Staged(None));
+    }
+    let old = fs::metadata(&target).ok();
+    if platform::names_open_file(&target) || old.as_ref().is_some_and(|old| !old.is_file()) {
+        return fill(&File::options().append(true).open(&target)?).map(|()| Staged(None));
+    }
+    // A rename would replace a file that the user has protected from writing.
+    if let Err(error) = File::options().write(true).open(&target)
+        && error.kind() == ErrorKind::PermissionDenied
+    {
+        return Err(error);
+    }
+    let (temporary, file) = Temporary::file_in(target.parent().unwrap_or(Path::new(".")))?;
+    if let Some(old) = old {
+        // Some file systems have no permissions to set.
+        let _ = file.set_permissions(old.permissions());
+    }
+    fill(&file)?;
+    Ok(Staged(Some((temporary, target))))
+}
+
+/// The file that `path` leads to, which need not exist.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        match fs::read_link(&path) {
+            Ok(target) if !is_standard_output(&path) && !platform::names_open_file(&path) => {
+                path.pop();
+                path.push(target);
+            }
+            _ => return Ok(path),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
