@@ -1,1 +1,121 @@
 //! Checks that a module is valid LLVM IR.
+//!
+//! The verifier serves two ends. It never refuses input that LLVM accepts, so it leaves out rules that
+//! differ between releases or that LLVM's reader repairs. And it is the safety net after every pass,
+//! so it assumes nothing about its input: each body's shapes and ids are checked before any rule
+//! that relies on them.
+
+#[macro_use]
+mod checker;
+
+mod attachments;
+mod attributes;
+mod body;
+mod calls;
+mod constants;
+mod debug_info;
+mod exceptions;
+mod globals;
+mod inline_assembly;
+mod instructions;
+mod intrinsics;
+mod metadata;
+mod operations;
+mod types;
+
+use passloom_analysis::FunctionAnalyses;
+use passloom_ir::{Function, Global, Inst, Module};
+use rayon::prelude::*;
+
+use checker::Checker;
+
+/// Below this many instructions and nodes, threads cost more than they save.
+const LEAST_PARALLEL_WORK: usize = 4096;
+
+/// A broken rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// How bad it is.
+    pub severity: Severity,
+    /// The global that it is in, if any.
+    pub global: Option<Global>,
+    /// The instruction or debug record that it is about, if any.
+    pub inst: Option<Inst>,
+    /// What is wrong.
+    pub message: String,
+}
+
+/// How bad a [`Problem`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// LLVM refuses the module.
+    Error,
+    /// LLVM warns, and drops all debug info.
+    DebugInfo,
+}
+
+/// Checks one function's header and body. The dominator tree comes from `cache`, and stays there.
+pub fn verify_function(function: Function<'_>, cache: &FunctionAnalyses) -> Vec<Problem> {
+    let mut checker = Checker::new(function.module);
+    checker.global(function.id, true);
+    checker.body(function, cache);
+    checker.problems
+}
+
+/// Checks all about one global, which may be a staged one, but its body.
+pub fn verify_global(module: &Module, global: Global) -> Vec<Problem> {
+    let mut checker = Checker::new(module);
+    checker.global(global, module.body(global).is_some());
+    checker.comdats([global]);
+    checker.problems
+}
+
+/// Checks all that can change outside the bodies, with the rules that span several functions.
+pub fn verify_globals(module: &Module) -> Vec<Problem> {
+    let mut checker = Checker::new(module);
+    for global in module.globals() {
+        checker.global(global, module.body(global).is_some());
+    }
+    checker.comdats(module.globals());
+    checker.subprograms();
+    checker.named_metadata();
+    checker.problems
+}
+
+/// Checks everything, in parallel. The problems come in the same order for any number of threads.
+pub fn verify_module(module: &Module) -> Vec<Problem> {
+    let functions: Vec<_> = module.functions().collect();
+    let outside_bodies = || {
+        let mut problems = verify_globals(module);
+        problems.extend(metadata::numbered_nodes(module));
+        problems
+    };
+    let bodies = |functions: &[Function<'_>]| {
+        let mut checker = Checker::new(module);
+        for function in functions
+            .iter()
+            .filter_map(|function| module.function(function.id))
+        {
+            checker.body(function, &FunctionAnalyses::default());
+        }
+        checker.problems
+    };
+    let work: usize = functions
+        .iter()
+        .map(|function| function.inst_id_bound())
+        .sum();
+    let (mut problems, in_bodies) =
+        if work + module.numbered_metadata().nodes.len() < LEAST_PARALLEL_WORK {
+            (outside_bodies(), bodies(&functions))
+        } else {
+            let batch = functions
+                .len()
+                .div_ceil(16 * rayon::current_num_threads())
+                .max(1);
+            rayon::join(outside_bodies, || {
+                functions.par_chunks(batch).flat_map_iter(bodies).collect()
+            })
+        };
+    problems.extend(in_bodies);
+    problems
+}

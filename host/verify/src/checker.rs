@@ -1,0 +1,128 @@
+//! The state of one thread's checking: the problems so far, and what has already passed.
+
+use std::borrow::Cow;
+
+use passloom_ir::{
+    Attachments, AttrSet, CallSite, Global, Inst, MdNode, Module, Opcode, Type, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Problem, Severity};
+
+/// The outcome of checking some rules: the message of the first that is broken.
+pub(crate) type Verdict = Result<(), Message>;
+
+/// Boxed so that a verdict fits in a register.
+#[derive(Debug)]
+pub(crate) struct Message(Box<Cow<'static, str>>);
+
+/// The verdict on one rule. Its message is formatted like that of `format!`, and only if it is broken.
+macro_rules! rule {
+    ($condition:expr, $($message:tt)+) => {
+        if $condition { Ok(()) } else { Err($crate::checker::Message::new(format_args!($($message)+))) }
+    };
+}
+
+/// Fails unless a rule holds.
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        rule!($condition, $($message)+)?
+    };
+}
+
+/// Fails with a message.
+macro_rules! refuse {
+    ($($message:tt)+) => {
+        return Err($crate::checker::Message::new(format_args!($($message)+)))
+    };
+}
+
+impl Message {
+    #[cold]
+    pub fn new(text: std::fmt::Arguments<'_>) -> Self {
+        Self(Box::new(
+            text.as_str()
+                .map_or_else(|| text.to_string().into(), Cow::Borrowed),
+        ))
+    }
+}
+
+impl std::fmt::Display for Message {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+pub(crate) struct Checker<'a> {
+    pub module: &'a Module,
+    pub problems: Vec<Problem>,
+    pub passed: Passed,
+    /// The subprogram that each local scope lies in, if any.
+    pub subprograms: FxHashMap<MdNode, Option<MdNode>>,
+    /// The location of the outermost call into which each `inlinedAt` location was inlined.
+    pub outermost_locations: FxHashMap<MdNode, Option<MdNode>>,
+}
+
+/// Interned things that were found valid. Failures are not remembered, so the problems do not depend
+/// on how the work is split.
+#[derive(Default)]
+pub(crate) struct Passed {
+    /// With how deeply each nests.
+    pub types: FxHashMap<Type, u32>,
+    pub constants: FxHashMap<Value, u32>,
+    pub value_attributes: FxHashSet<(AttrSet, Type, bool)>,
+    pub function_attributes: FxHashSet<AttrSet>,
+    /// With the global that was called, if one was.
+    pub call_sites: FxHashSet<(CallSite, Option<Global>)>,
+    pub attachments: FxHashSet<(Attachments, Opcode, Type, usize)>,
+    pub nodes: FxHashSet<MdNode>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        Self {
+            module,
+            problems: Vec::new(),
+            passed: Passed::default(),
+            subprograms: FxHashMap::default(),
+            outermost_locations: FxHashMap::default(),
+        }
+    }
+
+    /// Records a failure as an error.
+    #[inline]
+    pub fn report(&mut self, global: Option<Global>, inst: Option<Inst>, verdict: Verdict) {
+        if let Err(message) = verdict {
+            self.push(Severity::Error, global, inst, message);
+        }
+    }
+
+    /// Records a failure as broken debug info.
+    #[inline]
+    pub fn report_debug_info(
+        &mut self,
+        global: Option<Global>,
+        inst: Option<Inst>,
+        verdict: Verdict,
+    ) {
+        if let Err(message) = verdict {
+            self.push(Severity::DebugInfo, global, inst, message);
+        }
+    }
+
+    #[cold]
+    fn push(
+        &mut self,
+        severity: Severity,
+        global: Option<Global>,
+        inst: Option<Inst>,
+        message: Message,
+    ) {
+        self.problems.push(Problem {
+            severity,
+            global,
+            inst,
+            message: message.0.into_owned(),
+        });
+    }
+}
