@@ -8,6 +8,7 @@ mod dot;
 mod flow;
 mod memory;
 mod outline;
+mod scev;
 mod subject;
 mod values;
 
@@ -89,6 +90,11 @@ pub const ANALYSES: &[Analysis] = &[
         "must-execute",
         "What is certain to run once each loop is entered",
         flow::must_execute,
+    ),
+    Analysis::new(
+        "scev",
+        "Trip counts, and how each value changes from round to round",
+        scev::scev,
     ),
     Analysis::new(
         "known-bits",

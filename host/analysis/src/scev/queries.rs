@@ -76,7 +76,7 @@ impl<'a> Analyses<'a> {
 
 impl ScalarEvolution<'_> {
     /// The expression of a scalar integer or pointer. Other values have none, nor have integers of
-    /// more than 4,096 bits and pointers that are more than an address.
+    /// more than 4,096 bits, pointers that are more than an address, and `undef`.
     pub fn expression(&self, value: Value) -> Option<Expr> {
         let is_cached = |tables: &Tables| {
             value

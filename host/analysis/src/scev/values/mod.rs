@@ -7,7 +7,7 @@ mod instructions;
 mod phis;
 mod progressions;
 
-use passloom_ir::{Inst, Type, Value};
+use passloom_ir::{ConstKind, Inst, Type, Value};
 
 use super::expr::Expr;
 use super::solver::Solver;
@@ -112,8 +112,10 @@ impl Solver<'_> {
                     .ok_or(Obstacle::Opaque)?;
                 Err(Obstacle::Needs(inst, phis))
             }
-            _ => match self.function.module.as_int(value) {
-                Some(constant) if constant.width() <= WIDTH_LIMIT => {
+            _ => match self.function.module.const_kind(value) {
+                // Two uses of `undef` need not agree, as two uses of an unknown do.
+                Some(ConstKind::Undef) => Err(Obstacle::Opaque),
+                Some(ConstKind::Int(constant)) if constant.width() <= WIDTH_LIMIT => {
                     Ok(self.exprs.constant(constant.clone()))
                 }
                 _ => self.unknown(value),
