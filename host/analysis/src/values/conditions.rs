@@ -53,6 +53,40 @@ pub(crate) enum Condition {
 
 pub(crate) type Conditions = Vec<Condition>;
 
+impl Condition {
+    /// Whether the condition may tell something about `value`.
+    #[inline]
+    pub(super) fn concerns(self, function: Function<'_>, value: Value) -> bool {
+        let concerns = |tested| is_or_follows_from(function, tested, value);
+        match self {
+            // What a comparison tells about its operands is a condition of its own.
+            Self::Is(tested, _)
+                if tested
+                    .as_inst()
+                    .is_some_and(|inst| function.opcode(inst) == Opcode::ICmp) =>
+            {
+                tested == value
+            }
+            Self::Is(tested, _) | Self::Switched { value: tested, .. } => concerns(tested),
+            Self::Compare { left, right, .. } => concerns(left) || concerns(right),
+            Self::Aligned(pointer, _) | Self::NonNull(pointer) => pointer == value,
+        }
+    }
+}
+
+/// Whether `tested` is `value`, or one step from it that can be undone.
+#[inline]
+pub(super) fn is_or_follows_from(function: Function<'_>, tested: Value, value: Value) -> bool {
+    use Opcode::{Add, And, Or, SExt, Sub, Trunc, Xor, ZExt};
+    tested == value
+        || tested.as_inst().is_some_and(|inst| {
+            matches!(
+                function.opcode(inst),
+                Add | Sub | And | Or | Xor | ZExt | SExt | Trunc
+            ) && function.operands(inst)[0] == value
+        })
+}
+
 impl Analyses<'_> {
     /// The point for a question about `value`: `at` if the value exists there, or else its definition.
     pub(crate) fn point_for(

@@ -11,7 +11,7 @@ use passloom_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::conditions::{Condition, Conditions, add_test};
+use super::conditions::{Condition, Conditions, add_test, is_or_follows_from};
 use super::induction::Hypothesis;
 use super::learn::{learn, switch_cases};
 use super::{Facts, Point, arithmetic, stated};
@@ -22,6 +22,10 @@ use crate::{Analyses, DominatorTree};
 const MAX_WIDTH: u32 = 1024;
 /// How deep the other side of a comparison is looked into.
 const BOUND_DEPTH: u8 = 2;
+/// How many of the conditions that concern a value are used, nearest first.
+const MAX_TESTS: u32 = 8;
+/// The same, for a value that is no further than that from where the search ends.
+const MAX_TESTS_OF_BOUND: u32 = 2;
 
 /// How much further a question may reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,8 +108,16 @@ impl<'a, 's> Scope<'a, 's> {
                 .unwrap_or_else(|| Facts::unknown(width)),
         };
         if value.is_local() {
+            let mut left = if fuel.depth > BOUND_DEPTH {
+                MAX_TESTS
+            } else {
+                MAX_TESTS_OF_BOUND
+            };
             for index in 0..self.conditions.len() {
-                facts = self.under_condition(value, facts, self.conditions[index], fuel);
+                if left > 0 && self.conditions[index].concerns(function, value) {
+                    facts = self.under_condition(value, facts, self.conditions[index], fuel);
+                    left -= 1;
+                }
             }
             self.known.insert((value, fuel), facts.clone());
         }
@@ -364,7 +376,6 @@ impl<'a, 's> Scope<'a, 's> {
         })
     }
 
-    #[inline]
     fn under_condition(
         &mut self,
         value: Value,
@@ -373,12 +384,7 @@ impl<'a, 's> Scope<'a, 's> {
         fuel: Fuel,
     ) -> Facts {
         let function = self.analyses.function;
-        let concerns = |tested: Value| {
-            tested == value
-                || tested
-                    .as_inst()
-                    .is_some_and(|inst| function.operands(inst).first() == Some(&value))
-        };
+        let concerns = |tested| is_or_follows_from(function, tested, value);
         match condition {
             Condition::Is(tested, outcome) if concerns(tested) => learn(
                 function,

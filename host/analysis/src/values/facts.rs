@@ -58,7 +58,11 @@ impl Facts {
             return Self::of_bits(bits);
         }
         let sharpen = |own: &Range, other: &Range, signedness| {
-            let range = own.intersection_preferring(other, signedness);
+            let range = if own == other {
+                own.clone()
+            } else {
+                own.intersection_preferring(other, signedness)
+            };
             if bits.is_unknown() {
                 return range;
             }
@@ -67,6 +71,15 @@ impl Facts {
                 .restricted_to(&bits)
         };
         let unsigned = sharpen(&unsigned, &signed, Unsigned);
+        if unsigned.is_non_negative() && !unsigned.is_empty() {
+            // The common case: both signednesses read these values alike.
+            let bits = bits.intersection(&unsigned.known_bits());
+            return Self {
+                bits,
+                signed: unsigned.clone(),
+                unsigned,
+            };
+        }
         let signed = sharpen(&signed, &unsigned, Signed);
         if unsigned.is_empty() || signed.is_empty() {
             return Self::impossible(bits.width());
