@@ -295,12 +295,12 @@ impl Planner<'_, '_> {
 
     /// A phi that counts like `expr` by constants and without flags, and so is never poison.
     fn existing_counter(&mut self, expr: Expr, header: Block) -> Option<Inst> {
-        let (function, id) = (self.solver.function, self.solver.loop_with_header(header));
+        let function = self.solver.function;
         let is_constant = |value| function.module.as_int(value).is_some();
         function.body.phis(header).find(|&phi| {
             let is_plain = self
                 .solver
-                .start_and_next(phi, id)
+                .start_and_next(phi)
                 .is_some_and(|(start, next)| {
                     let increment = next.as_inst().filter(|&next| {
                         function.opcode(next) == Opcode::Add && function.inst(next).flags.is_empty()

@@ -113,8 +113,9 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Runs the function. A run with undefined behaviour refutes nothing.
-    pub fn run(&self, arguments: &[Bits]) -> Result<(), String> {
+    /// Runs the function, and says whether that ran a loop and counted. A run with undefined
+    /// behaviour refutes nothing.
+    pub fn run(&self, arguments: &[Bits]) -> Result<bool, String> {
         let function = self.function;
         let values = function
             .params()
@@ -147,8 +148,8 @@ impl<'a> Checker<'a> {
                 match machine.execute(inst) {
                     Effect::Continue => {}
                     Effect::Jump(next) => target = next,
-                    Effect::End => return outcome,
-                    Effect::Undefined => return Ok(()),
+                    Effect::End => return outcome.map(|()| !machine.rounds.is_empty()),
+                    Effect::Undefined => return Ok(false),
                 }
             }
             outcome = outcome.and(self.take_edge(&mut machine, block, target));
@@ -156,7 +157,7 @@ impl<'a> Checker<'a> {
             fuel -= i128::from(self.loops.with_header(block).is_some());
             // What was claimed may rest on undefined behaviour that is still to come.
             if fuel == 0 {
-                return Ok(());
+                return Ok(false);
             } else if machine
                 .rounds
                 .get(&block)
@@ -166,7 +167,11 @@ impl<'a> Checker<'a> {
                     || function
                         .phis(block)
                         .any(|phi| function.module.is_pointer(function.inst(phi).ty));
-                return if may_be_undefined { Ok(()) } else { outcome };
+                return if may_be_undefined {
+                    Ok(false)
+                } else {
+                    outcome.map(|()| true)
+                };
             }
         }
     }

@@ -339,6 +339,7 @@ impl Generator<'_> {
             self.begin(&guarded);
         }
         let outside = self.block.clone();
+        let second_latch = (self.rng.u8(..6) == 0).then(|| self.name("latch"));
         self.line(format!("br label %{header}"));
         self.begin(&header);
         for Counter {
@@ -349,8 +350,11 @@ impl Generator<'_> {
             ..
         } in &counters
         {
+            let second = second_latch
+                .as_ref()
+                .map_or(String::new(), |second| format!(", [ {next}, %{second} ]"));
             self.line(format!(
-                "{phi} = phi {ty} [ {start}, %{outside} ], [ {next}, %{latch} ]"
+                "{phi} = phi {ty} [ {start}, %{outside} ], [ {next}, %{latch} ]{second}"
             ));
         }
         self.values.extend(
@@ -398,6 +402,11 @@ impl Generator<'_> {
                 .map(|counter| counter.next.clone()),
         );
         self.arithmetic(1);
+        if let Some(second) = &second_latch {
+            let test = self.comparison();
+            self.line(format!("br i1 {test}, label %{header}, label %{second}"));
+            self.begin(second);
+        }
         if tests_first && self.rng.u8(..3) > 0 {
             self.line(format!("br label %{header}"));
         } else {

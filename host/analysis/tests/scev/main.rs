@@ -21,3 +21,9 @@ fn only_function(module: &Module) -> Function<'_> {
         .next()
         .expect("the module defines a function")
 }
+
+/// A number of seeds or a size, times `PASSLOOM_TEST_SCALE`.
+fn scaled(usual: usize) -> usize {
+    usual
+        * std::env::var("PASSLOOM_TEST_SCALE").map_or(1, |factor| factor.parse().expect("a factor"))
+}

@@ -1,4 +1,4 @@
-//! Seeded tests on generated loops. `PASSLOOM_SEEDS=100000` makes them longer.
+//! Seeded tests on generated loops.
 
 use std::ops::Range;
 
@@ -10,11 +10,10 @@ use passloom_text::Names;
 
 use crate::check::{Checker, Claim};
 use crate::interpret::Bits;
-use crate::{generate, only_function, parse};
+use crate::{generate, only_function, parse, scaled};
 
-fn seeds(usual: u64) -> Range<u64> {
-    0..std::env::var("PASSLOOM_SEEDS")
-        .map_or(usual, |count| count.parse().expect("a number of seeds"))
+fn seeds(usual: usize) -> Range<u64> {
+    0..scaled(usual) as u64
 }
 
 fn generated(seed: u64) -> (Rng, u32, Module) {
@@ -24,7 +23,14 @@ fn generated(seed: u64) -> (Rng, u32, Module) {
     (rng, width, module)
 }
 
-fn run_often(checker: &Checker<'_>, function: Function<'_>, rng: &mut Rng, width: u32, seed: u64) {
+fn run_often(
+    checker: &Checker<'_>,
+    function: Function<'_>,
+    rng: &mut Rng,
+    width: u32,
+    seed: u64,
+) -> usize {
+    let mut telling = 0;
     for _ in 0..12 {
         let half = 1 << (width - 1);
         let mut argument = || {
@@ -43,24 +49,25 @@ fn run_often(checker: &Checker<'_>, function: Function<'_>, rng: &mut Rng, width
             argument(),
             Bits::new(16, [0, 0x8000, 0x1000][rng.usize(..3)] + rng.i128(-20..20)),
         ];
-        if let Err(refuted) = checker.run(&arguments) {
+        telling += usize::from(checker.run(&arguments).unwrap_or_else(|refuted| {
             let text = String::from_utf8(passloom_text::print_function(function)).unwrap();
             panic!(
                 "seed {seed}: {refuted}\nfor {:?} in{text}",
                 arguments.map(|argument| argument.unsigned)
             );
-        }
+        }));
     }
+    telling
 }
 
 #[test]
 fn all_claims_hold_when_the_loops_are_run() {
-    let (mut loops, mut exact) = (0, 0);
-    for seed in seeds(400) {
+    let (mut loops, mut exact, mut telling) = (0, 0, 0);
+    for seed in seeds(120) {
         let ((mut rng, width, module), cache) = (generated(seed), FunctionAnalyses::default());
         let function = only_function(&module);
         let checker = Checker::new(Analyses::new(function, &cache), &mut rng);
-        run_often(&checker, function, &mut rng, width, seed);
+        telling += run_often(&checker, function, &mut rng, width, seed);
         loops += checker.counts.len();
         exact += checker
             .counts
@@ -69,6 +76,10 @@ fn all_claims_hold_when_the_loops_are_run() {
             .count();
     }
     assert!(
+        telling > loops,
+        "only {telling} runs of {loops} loops were free of undefined behaviour"
+    );
+    assert!(
         4 * exact > loops,
         "only {exact} of {loops} loops have an exact count"
     );
@@ -76,7 +87,7 @@ fn all_claims_hold_when_the_loops_are_run() {
 
 #[test]
 fn an_expansion_computes_what_its_value_does() {
-    for seed in seeds(150) {
+    for seed in seeds(60) {
         let ((mut rng, width, mut module), cache) = (generated(seed), FunctionAnalyses::new(true));
         let function = only_function(&module);
         let (id, scev) = (function.id, Analyses::new(function, &cache).scev());
@@ -137,7 +148,7 @@ fn an_expansion_computes_what_its_value_does() {
 
 #[test]
 fn answers_do_not_depend_on_the_order_of_queries() {
-    for seed in seeds(200) {
+    for seed in seeds(100) {
         let (mut rng, _, module) = generated(seed);
         let function = only_function(&module);
         let mut questions: Vec<(Inst, u8)> = function

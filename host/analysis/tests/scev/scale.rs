@@ -1,4 +1,4 @@
-//! Inputs that would overflow the stack of a recursive analysis. `PASSLOOM_SCALE=10` makes them larger.
+//! Inputs that would overflow the stack of a recursive analysis.
 
 use std::fmt::Write;
 
@@ -6,11 +6,7 @@ use passloom_analysis::{Analyses, FunctionAnalyses};
 use passloom_facts::Signedness;
 use passloom_ir::Opcode;
 
-use crate::{only_function, parse};
-
-fn scaled(usual: usize) -> usize {
-    usual * std::env::var("PASSLOOM_SCALE").map_or(1, |factor| factor.parse().expect("a factor"))
-}
+use crate::{only_function, parse, scaled};
 
 /// How many loops have an exact count. The questions come last first, which needs the longest chains.
 fn counted_loops(body: &str) -> usize {

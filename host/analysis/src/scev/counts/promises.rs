@@ -100,7 +100,7 @@ impl Solver<'_> {
 
     fn is_never_poison_after_backedge(&self, phi: Inst, id: Loop, bottom: Block) -> bool {
         let (function, header) = (self.function, self.loops.header(id));
-        let Some((_, next)) = self.start_and_next(phi, id) else {
+        let Some((_, next)) = self.start_and_next(phi) else {
             return false;
         };
         // A round that takes the backedge has run all of each block that dominates it.

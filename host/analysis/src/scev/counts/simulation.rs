@@ -94,7 +94,7 @@ impl Solver<'_> {
         if program.size > INSTRUCTION_LIMIT {
             return None;
         } else if opcode == Opcode::Phi && block == exit.header {
-            let (start, next) = self.start_and_next(inst, exit.id)?;
+            let (start, next) = self.start_and_next(inst)?;
             program
                 .phis
                 .push((inst, function.module.as_int(start)?.clone(), next));
@@ -176,7 +176,7 @@ impl Solver<'_> {
             .filter(|&phi| {
                 function.opcode(phi) == Opcode::Phi && function.block_of(phi) == exit.header
             })?;
-        let (start, next) = self.start_and_next(phi, exit.id)?;
+        let (start, next) = self.start_and_next(phi)?;
         let step = shift_of(next).filter(|step| step.1 == phi.into())?;
         let signedness = if matches!(step.0, Opcode::AShr | Opcode::SDiv) {
             Signed

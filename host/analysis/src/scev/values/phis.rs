@@ -10,6 +10,7 @@ use passloom_ir::{Block, Inst, Opcode, Value};
 
 use super::{Obstacle, Phis, Translation};
 use crate::Loop;
+use crate::recurrence::start_and_next;
 use crate::scev::expr::{Expr, Operator};
 use crate::scev::solver::Solver;
 
@@ -29,24 +30,14 @@ impl Solver<'_> {
     }
 
     /// The one value that a header's phi takes from outside the loop, and the one from inside.
-    pub(in crate::scev) fn start_and_next(&self, phi: Inst, id: Loop) -> Option<(Value, Value)> {
-        let mut sides = [None, None];
-        for (value, from) in self
-            .function
-            .incoming(phi)
-            .filter(|entry| self.dominators.is_reachable(entry.1))
-        {
-            if *sides[usize::from(self.loops.contains(id, from))].get_or_insert(value) != value {
-                return None;
-            }
-        }
-        sides[0].zip(sides[1])
+    pub(in crate::scev) fn start_and_next(&self, phi: Inst) -> Option<(Value, Value)> {
+        start_and_next(self.function, self.loops, phi).map(|(_, start, next)| (start, next))
     }
 
     fn header_phi(&mut self, phi: Inst, id: Loop, degree: u32) -> Translation {
         let header = self.loops.header(id);
         let (start, next) = self
-            .start_and_next(phi, id)
+            .start_and_next(phi)
             .filter(|_| degree > 0)
             .ok_or(Obstacle::Opaque)?;
         let (own, next) = (self.unknown(phi.into())?, self.operand(next, Phis::Opaque)?);

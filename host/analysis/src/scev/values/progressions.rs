@@ -32,7 +32,7 @@ impl Solver<'_> {
 
     fn increments_no_wrap(&mut self, phi: Inst) -> Option<NoWrap> {
         let header = self.function.block_of(phi);
-        let (_, mut value) = self.start_and_next(phi, self.loops.with_header(header)?)?;
+        let (_, mut value) = self.start_and_next(phi)?;
         // Asked while the phi's users are translated, so it must not need the increment's expression.
         let expr = self.integer_expression(phi.into())?;
         let (start, step) = self.as_affine(expr, header)?;
