@@ -5,7 +5,9 @@
 
 use passloom_facts::Signedness::{Signed, Unsigned};
 use passloom_facts::{Int, Predicate};
-use passloom_ir::{Block, Detail, Editor, Flags, Inst, InstData, Opcode, Place, Type, Value};
+use passloom_ir::{
+    Block, Detail, Editor, Flags, Inst, InstData, MdNode, Opcode, Place, Type, Value,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -52,6 +54,17 @@ impl Expansion {
     /// How many instructions it adds.
     pub fn instruction_count(&self) -> usize {
         self.steps.len()
+    }
+
+    /// The same, with another debug location for the instructions that go just before `before`.
+    #[must_use]
+    pub fn located(mut self, before: Inst, location: Option<MdNode>) -> Self {
+        let own = self
+            .steps
+            .iter_mut()
+            .filter(|step| step.place == Place::Before(before));
+        own.for_each(|step| step.data.location = location);
+        self
     }
 
     /// Adds the instructions, and returns the value of the expression.
