@@ -64,6 +64,9 @@ impl Flags {
     #[inline]
     pub fn from_keyword(word: &[u8]) -> Option<Self> {
         Some(match word {
+            b"inbounds" => Self::INBOUNDS,
+            b"nuw" => Self::NUW,
+            b"nsw" => Self::NSW,
             b"volatile" => Self::VOLATILE,
             b"weak" => Self::WEAK,
             b"inalloca" => Self::INALLOCA,

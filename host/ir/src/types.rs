@@ -191,6 +191,15 @@ well_known! {
     PTR = TypeKind::Pointer { address_space: 0, pointee: None },
 }
 
+impl Type {
+    /// Whether this is one of the constants above. None of them is a vector or aggregate, so the
+    /// commonest questions need no look in the table.
+    #[inline]
+    pub fn is_well_known(self) -> bool {
+        self.index() <= Self::PTR.index()
+    }
+}
+
 impl Context {
     /// The id of a type.
     pub fn intern_type(&self, kind: TypeKind) -> Type {
@@ -283,6 +292,12 @@ impl Context {
     /// The width of a scalar integer type.
     #[inline]
     pub fn int_width(&self, ty: Type) -> Option<u32> {
+        if ty.is_well_known() {
+            const WIDTHS: [u32; 5] = [1, 8, 16, 32, 64];
+            return WIDTHS
+                .get(ty.index().wrapping_sub(Type::I1.index()) as usize)
+                .copied();
+        }
         match self.type_kind(ty) {
             TypeKind::Int(bits) => Some(*bits),
             _ => None,
@@ -292,6 +307,9 @@ impl Context {
     /// The address space of a scalar pointer type.
     #[inline]
     pub fn address_space(&self, ty: Type) -> Option<u32> {
+        if ty.is_well_known() {
+            return (ty == Type::PTR).then_some(0);
+        }
         match self.type_kind(ty) {
             TypeKind::Pointer { address_space, .. } => Some(*address_space),
             _ => None,
@@ -301,12 +319,15 @@ impl Context {
     /// Whether `ty` is a scalar pointer type.
     #[inline]
     pub fn is_pointer(&self, ty: Type) -> bool {
-        ty == Type::PTR || self.address_space(ty).is_some()
+        self.address_space(ty).is_some()
     }
 
     /// The lane type of a vector, or else the type itself.
     #[inline]
     pub fn scalar_type(&self, ty: Type) -> Type {
+        if ty.is_well_known() {
+            return ty;
+        }
         match self.type_kind(ty) {
             TypeKind::Vector { element, .. } => *element,
             _ => ty,
@@ -314,16 +335,15 @@ impl Context {
     }
 
     /// `element`, in as many lanes as `shape` has if that is a vector.
+    #[inline]
     pub fn with_shape_of(&self, shape: Type, element: Type) -> Type {
-        match *self.type_kind(shape) {
-            TypeKind::Vector {
-                length, scalable, ..
-            } => self.intern_type(TypeKind::Vector {
+        match self.lanes(shape) {
+            Some((length, scalable)) => self.intern_type(TypeKind::Vector {
                 element,
                 length,
                 scalable,
             }),
-            _ => element,
+            None => element,
         }
     }
 

@@ -148,6 +148,9 @@ impl Context {
     /// The least number of lanes of a vector type, and whether it is scalable.
     #[inline]
     pub fn lanes(&self, ty: Type) -> Option<(u32, bool)> {
+        if ty.is_well_known() {
+            return None;
+        }
         match *self.type_kind(ty) {
             TypeKind::Vector {
                 length, scalable, ..
@@ -159,7 +162,8 @@ impl Context {
     /// Whether values of this type have a size, even if one that depends on `vscale` or the target.
     #[inline]
     pub fn is_sized(&self, ty: Type) -> bool {
-        !self.type_contents(ty).contains(TypeContents::UNSIZED)
+        ty.is_well_known() && ty.index() >= Type::I1.index()
+            || !self.type_contents(ty).contains(TypeContents::UNSIZED)
     }
 
     /// What a type holds that limits its use.

@@ -312,7 +312,7 @@ fn must_tail(function: Function<'_>, call: Call<'_>, callee: &Signature) -> Verd
         .map(|convention| convention.map_or(&[][..], |convention| module.text(convention)));
     if conventions
         .iter()
-        .any(|convention| convention.starts_with(b"cc "))
+        .any(|convention| convention.starts_with(b"cc"))
     {
         return Ok(());
     }

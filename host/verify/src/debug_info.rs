@@ -5,7 +5,7 @@ use passloom_ir::{
     DebugKind, DebugRecord, Detail, Function, Global, Inst, MdNode, MdValue, Module, Opcode,
     Symbol, Value,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::checker::{Checker, Message, Verdict};
@@ -29,11 +29,7 @@ impl Checker<'_> {
     /// The rules that span functions.
     pub fn subprograms(&mut self) {
         let module = self.module;
-        let units: FxHashSet<_> = module
-            .named_metadata("llvm.dbg.cu")
-            .iter()
-            .copied()
-            .collect();
+        let units = module.named_metadata("llvm.dbg.cu");
         let verdict = rule!(
             units
                 .iter()
@@ -47,18 +43,11 @@ impl Checker<'_> {
                 continue;
             };
             let owner = *owners.entry(subprogram).or_insert(function.id);
-            let unit = module.node(subprogram).node_field(Symbol::UNIT);
             let verdict = rule!(
                 owner == function.id,
                 "its `DISubprogram` also belongs to `@{}`",
                 module.global_name(owner)
-            )
-            .and_then(|()| {
-                rule!(
-                    unit.is_none_or(|unit| units.contains(&unit)),
-                    "its compile unit is not listed in `!llvm.dbg.cu`"
-                )
-            });
+            );
             self.report_debug_info(Some(function.id), None, verdict);
         }
     }

@@ -5,7 +5,6 @@ use passloom_ir::{
     Function, Inst, InstData, Module, Opcode, Type, TypeKind, Value, ValueKind,
 };
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
 use crate::checker::{Checker, Message, Verdict};
 use crate::constants::may_fold;
@@ -29,17 +28,28 @@ impl Checker<'_> {
         if data.opcode.is_call() {
             self.call(function, inst)?;
         } else {
-            let mut operands = SmallVec::<[Typed; 8]>::new();
-            for &operand in function.operands(inst) {
-                operands.push((self.operand(function, operand)?, operand));
-            }
-            self.shape(function, data, &operands)?;
+            let many;
+            let mut few = [(Type::VOID, Value::from(inst)); 8];
+            let values = function.operands(inst);
+            let operands = if let Some(few) = few.get_mut(..values.len()) {
+                for (slot, &value) in few.iter_mut().zip(values) {
+                    *slot = (self.operand(function, value)?, value);
+                }
+                &*few
+            } else {
+                let typed = values
+                    .iter()
+                    .map(|&value| Ok((self.operand(function, value)?, value)));
+                many = typed.collect::<Result<Vec<_>, _>>()?;
+                &many
+            };
+            self.shape(function, data, operands)?;
         }
         self.attachments(function, inst)
     }
 
     /// Checks that an operand exists, and gives its type.
-    #[inline]
+    #[inline(always)]
     pub fn operand(&mut self, function: Function<'_>, operand: Value) -> Result<Type, Message> {
         match operand.kind() {
             ValueKind::Inst(inst) => {
@@ -322,15 +332,19 @@ fn memory_access(module: &Module, data: &InstData, access: Access, operands: &[T
         "the address of `{name}` must be a pointer to what is accessed"
     );
     require!(
-        accessed == Type::PTR || module.is_sized(accessed),
+        module.is_sized(accessed),
         "`{name}` needs a type that has a size"
     );
-    let is_plain = access
-        == Access {
-            align: access.align,
-            ..Access::default()
+    let is_plain = matches!(
+        access,
+        Access {
+            ordering: None,
+            failure_ordering: None,
+            scope: None,
+            operation: None,
+            ..
         }
-        && matches!(data.opcode, Opcode::Load | Opcode::Store);
+    ) && matches!(data.opcode, Opcode::Load | Opcode::Store);
     if is_plain {
         Ok(())
     } else {

@@ -135,17 +135,17 @@ fn fields(module: &Module, node: &MdNodeData) -> Verdict {
         );
         return Ok(());
     };
-    // Real nodes have some twenty fields at most, which bounds the search.
+    // A bit for each name rules out most repeats. Real nodes have some twenty fields at most.
+    let mut seen = 0u64;
     for (position, field) in node.fields.iter().enumerate().take(64) {
-        if let Some(name) = field.name {
-            require!(
-                node.fields[..position]
-                    .iter()
-                    .all(|earlier| earlier.name != field.name),
-                "the field `{}` is given twice",
-                module.text(name)
-            );
-        }
+        let Some(name) = field.name else { continue };
+        let bit = 1 << (name.index() % 64);
+        let is_new = seen & bit == 0
+            || node.fields[..position]
+                .iter()
+                .all(|earlier| earlier.name != field.name);
+        require!(is_new, "the field `{}` is given twice", module.text(name));
+        seen |= bit;
     }
     if matches!(
         kind,

@@ -82,10 +82,9 @@ pub(crate) fn operation(
                 left == right,
                 "both operands of `icmp` must have the same type"
             );
-            let is_comparable = left == Type::PTR
-                || integer_lane(module, left)
-                    .or_else(|| pointer_lane(module, left))
-                    .is_some();
+            let is_comparable = integer_lane(module, left)
+                .or_else(|| pointer_lane(module, left))
+                .is_some();
             require!(
                 is_comparable,
                 "`icmp` compares integers, pointers and vectors of them"

@@ -8,9 +8,7 @@ impl Checker<'_> {
     /// The parser makes only valid types, but a pass can intern any.
     #[inline]
     pub fn ty(&mut self, ty: Type) -> Verdict {
-        if ty.index() < Type::PTR.index()
-            || ty == Type::PTR && !self.module.dialect().typed_pointers
-        {
+        if ty.is_well_known() && (ty != Type::PTR || !self.module.dialect().typed_pointers) {
             return Ok(());
         }
         self.type_height(ty, 0).map(drop)
@@ -133,11 +131,7 @@ pub(crate) fn is_storable(context: &Context, ty: Type) -> bool {
 /// The width of an integer, or of each lane in a vector of them.
 #[inline]
 pub(crate) fn integer_lane(context: &Context, ty: Type) -> Option<u32> {
-    match ty {
-        Type::I32 => Some(32),
-        Type::I64 => Some(64),
-        _ => context.int_width(context.scalar_type(ty)),
-    }
+    context.int_width(context.scalar_type(ty))
 }
 
 /// The width of a floating-point number, or of each lane in a vector of them.

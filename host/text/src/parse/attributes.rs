@@ -40,9 +40,13 @@ impl Parser<'_, '_> {
     }
 
     /// The attributes and `#N` groups after a function's parameters, a call's arguments or a variable.
-    pub fn function_attributes(&mut self) -> Parsed<AttrSet> {
+    /// In a function's header, `align` is not one of them.
+    pub fn function_attributes(&mut self, in_header: bool) -> Parsed<AttrSet> {
         let mut set = AttrSet::EMPTY;
         loop {
+            if matches!(self.peek(), b',' | b'%' | b'!' | b'{') {
+                return Ok(set);
+            }
             let more = if self.peek() == b'#' && self.byte(self.position + 1).is_ascii_digit() {
                 self.position += 1;
                 // LLVM reads a group that is never defined as empty.
@@ -53,8 +57,9 @@ impl Parser<'_, '_> {
                     .unwrap_or_default()
             } else {
                 let start = self.position;
-                let more =
-                    self.attribute_set(AttrPosition::Function, Self::at_function_attribute)?;
+                let more = self.attribute_set(AttrPosition::Function, |parser| {
+                    parser.at_function_attribute() && !(in_header && parser.at_keyword("align"))
+                })?;
                 if self.position == start {
                     return Ok(set);
                 }
@@ -91,8 +96,7 @@ impl Parser<'_, '_> {
         let word = self.word();
         let ends_list = matches!(
             word,
-            b"align"
-                | b"section"
+            b"section"
                 | b"partition"
                 | b"comdat"
                 | b"gc"
@@ -139,11 +143,12 @@ impl Parser<'_, '_> {
             return Ok(AttrSet::EMPTY);
         }
         let text = self.text_since(start);
-        Ok(*self
-            .caches
-            .attribute_sets
-            .entry(text)
-            .or_insert_with(|| self.context.intern_attr_set(&attrs)))
+        if let Some(&known) = self.caches.attribute_sets.get(text) {
+            return Ok(known);
+        }
+        let set = self.context.intern_attr_set(&attrs);
+        self.caches.attribute_sets.insert(text, set);
+        Ok(set)
     }
 
     /// One attribute, in its spelling inside a group or outside.
@@ -171,6 +176,12 @@ impl Parser<'_, '_> {
             self.findings.evidence.until(20);
         }
         let value = match properties.argument {
+            AttrArgument::Text if matches!(kind, AttrKind::AllocSize | AttrKind::VScaleRange) => {
+                // LLVM writes these two without spaces.
+                let mut text = self.parenthesized_text()?;
+                text.dedup_by(|next, previous| [*previous, *next] == *b", ");
+                AttrValue::Text(self.context.intern(text))
+            }
             AttrArgument::None | AttrArgument::Text => self.text_argument()?,
             AttrArgument::Int => self.number_argument(kind)?,
             AttrArgument::Type => {
@@ -318,7 +329,7 @@ impl Parser<'_, '_> {
                     0 => return Ok(None),
                     8 => b"fastcc".to_vec(),
                     9 => b"coldcc".to_vec(),
-                    number => format!("cc {number}").into_bytes(),
+                    number => format!("cc{number}").into_bytes(),
                 }
             }
             _ if self.peek() == b'(' => [word, b"(", &self.parenthesized_text()?, b")"].concat(),
@@ -340,6 +351,9 @@ impl Parser<'_, '_> {
         let (mut flags, mut unknown) = (Flags::empty(), Vec::new());
         while self.peek().is_ascii_lowercase() && !self.at_type() {
             let word = self.word();
+            if opcode == Opcode::ICmp && Predicate::from_keyword(word).is_some() {
+                break;
+            }
             if let Some(flag) = Flags::from_keyword(word) {
                 if !opcode.allowed_flags().contains(flag) {
                     let opcode = opcode.keyword();
@@ -365,7 +379,6 @@ impl Parser<'_, '_> {
     fn ends_flags(&self, opcode: Opcode, word: &[u8]) -> bool {
         let after = || super::cursor::Cursor::new(self.source, self.position + word.len());
         match opcode {
-            Opcode::ICmp => Predicate::from_keyword(word).is_some(),
             Opcode::FCmp => FloatPredicate::from_keyword(word).is_some(),
             Opcode::GetElementPtr => word == b"inrange",
             Opcode::Load | Opcode::Store => word == b"atomic",

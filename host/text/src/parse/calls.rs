@@ -59,7 +59,7 @@ impl<'s> BodyParser<'s, '_> {
             self.arguments(data.flags, &mut call)?;
         }
         let end = self.previous_end;
-        call.function_attributes = self.function_attributes()?;
+        call.function_attributes = self.function_attributes(false)?;
         if record.is_none() && self.eat(b'[') {
             self.bundles(&mut call.bundles)?;
         }

@@ -94,11 +94,32 @@ impl<'s> Cursor<'s> {
 
     #[inline(never)]
     fn skip_trivia(&mut self) {
+        // Nearly always this is the end of a line, and perhaps the indentation of the next.
+        if let Some(&[b'\n', first, second, third]) =
+            self.source.get(self.position..self.position + 4)
+        {
+            let (length, next) = if [first, second] == *b"  " {
+                (3, third)
+            } else {
+                (1, first)
+            };
+            if CLASSES[next as usize] & TRIVIA == 0 {
+                self.position += length;
+                return;
+            }
+        }
+        self.skip_any_trivia();
+    }
+
+    #[inline(never)]
+    fn skip_any_trivia(&mut self) {
         let mut rest = &self.source[self.position.min(self.source.len())..];
         loop {
+            while let Some(after) = rest.strip_prefix(b"        ") {
+                rest = after;
+            }
             rest = match rest {
-                [b' ', b' ', b' ', b' ', b' ', b' ', b' ', b' ', rest @ ..] => rest,
-                [b' ' | b'\t' | b'\r' | b'\n' | 0, rest @ ..] => rest,
+                [b' ', b' ', rest @ ..] | [b' ' | b'\t' | b'\r' | b'\n' | 0, rest @ ..] => rest,
                 [b';', ..] => &rest[memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())..],
                 [b'/', b'*', comment @ ..] => match memchr::memmem::find(comment, b"*/") {
                     Some(end) => &comment[end + 2..],
@@ -214,12 +235,36 @@ impl<'s> Cursor<'s> {
     /// The value and end of the digits at `start`, if there are between 1 and 18.
     #[inline(always)]
     pub fn short_digits(&self, start: usize) -> Option<(u64, usize)> {
-        let (mut value, mut end) = (0u64, start);
-        while let digit @ 0..=9 = self.byte(end).wrapping_sub(b'0') {
-            value = value.wrapping_mul(10).wrapping_add(digit.into());
-            end += 1;
+        // Up to seven digits are read at once, in the lanes of one word, with no branch on how many.
+        if let Some(&bytes) = self.source.get(start..).and_then(<[u8]>::first_chunk) {
+            let digits = u64::from_le_bytes(bytes) ^ 0x3030_3030_3030_3030;
+            let others =
+                (digits | digits.wrapping_add(0x7676_7676_7676_7676)) & 0x8080_8080_8080_8080;
+            if others != 0 {
+                let count = others.trailing_zeros() / 8;
+                let digits = digits.checked_shl(64 - 8 * count)?;
+                let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+                let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+                return Some((
+                    fours.wrapping_mul(10_000 << 32 | 1) >> 32,
+                    start + count as usize,
+                ));
+            }
         }
-        ((end - start).wrapping_sub(1) < 18).then_some((value, end))
+        self.digits_one_by_one(start)
+    }
+
+    #[inline(never)]
+    fn digits_one_by_one(&self, start: usize) -> Option<(u64, usize)> {
+        let digits = self.run(start, |byte| byte.is_ascii_digit());
+        let value = || {
+            digits
+                .iter()
+                .fold(0, |value, digit| value * 10 + u64::from(digit - b'0'))
+        };
+        (1..=18)
+            .contains(&digits.len())
+            .then(|| (value(), start + digits.len()))
     }
 
     /// An unsigned number that fits `T`.

@@ -49,7 +49,7 @@ impl<'s> Parser<'s, '_> {
         }
         data.attachments = self.intern_attachments(&attachments);
         if let GlobalKind::Variable(variable) = &mut data.kind {
-            variable.attributes = self.function_attributes()?;
+            variable.attributes = self.function_attributes(false)?;
         }
         Ok(data)
     }
@@ -90,7 +90,7 @@ impl<'s> Parser<'s, '_> {
         let space = self.address_space()?.unwrap_or(self.tables.spaces.program);
         data.pointer_type = self.pointer_to(data.value_type, space);
         loop {
-            let more = self.function_attributes()?;
+            let more = self.function_attributes(true)?;
             if more != AttrSet::EMPTY {
                 attributes.function = self.join_attributes(attributes.function, more);
             }

@@ -17,9 +17,9 @@ impl BodyParser<'_, '_> {
     #[inline]
     pub fn instruction(&mut self, data: &mut InstData) -> Parsed<()> {
         let start = self.position;
-        let opcode = match self.eat_word(Opcode::from_keyword) {
+        let opcode = match self.parser.caches.opcodes.take(&mut self.parser.cursor) {
             Some(opcode) => opcode,
-            None => self.tail_call(data)?,
+            None => self.opcode(data)?,
         };
         data.opcode = opcode;
         match opcode {
@@ -77,9 +77,18 @@ impl BodyParser<'_, '_> {
         Ok(())
     }
 
-    /// `tail call` and its kin, which is all that an instruction can start with besides an opcode.
-    fn tail_call(&mut self, data: &mut InstData) -> Parsed<Opcode> {
-        let word = self.word();
+    /// An opcode, or `tail call` and its kin.
+    fn opcode(&mut self, data: &mut InstData) -> Parsed<Opcode> {
+        let (start, word) = (self.position, self.word());
+        if let Some(opcode) = Opcode::from_keyword(word) {
+            self.parser.caches.opcodes.learn(
+                self.parser.cursor.source,
+                start..start + word.len(),
+                opcode,
+            );
+            self.advance(word.len());
+            return Ok(opcode);
+        }
         data.flags = match word {
             b"tail" => Flags::TAIL,
             b"musttail" => Flags::MUSTTAIL,

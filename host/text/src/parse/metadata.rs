@@ -6,6 +6,8 @@ use super::Parsed;
 use super::cursor::is_name_byte;
 use super::parser::Parser;
 
+const EMPTY_EXPRESSION: &str = "!DIExpression()";
+
 impl Parser<'_, '_> {
     /// `!N = ...`
     pub fn node_definition(&mut self) -> Parsed<MdNodeData> {
@@ -34,9 +36,17 @@ impl Parser<'_, '_> {
         let kind = if self.at("!dbg ") {
             self.advance(4);
             Symbol::DBG
+        } else if let Some(known) = self.caches.attachment_kinds.take(&mut self.cursor) {
+            known
         } else {
-            let name = self.metadata_name()?;
-            self.name_symbol(name)
+            let (start, name) = (self.position, self.metadata_name()?);
+            let kind = self.name_symbol(name);
+            self.caches.attachment_kinds.learn(
+                self.cursor.source,
+                self.cursor.span_since(start),
+                kind,
+            );
+            kind
         };
         Ok(Attachment {
             kind,
@@ -45,7 +55,7 @@ impl Parser<'_, '_> {
     }
 
     /// `!N`, or a node that is written out.
-    #[inline]
+    #[inline(always)]
     pub fn node(&mut self) -> Parsed<MdNode> {
         if self.peek() == b'!'
             && let Some((number, end)) = self.short_digits(self.position + 1)
@@ -62,6 +72,14 @@ impl Parser<'_, '_> {
     #[inline(never)]
     fn other_node(&mut self) -> Parsed<MdNode> {
         let start = self.position;
+        if let Some(known) = self
+            .caches
+            .empty_expression
+            .filter(|_| self.at(EMPTY_EXPRESSION))
+        {
+            self.advance(EMPTY_EXPRESSION.len());
+            return Ok(known);
+        }
         // Expressions are many, short and much alike. They hold no parentheses of their own.
         if self.at("!DIExpression(") {
             let rest = &self.source[start..];
@@ -74,6 +92,9 @@ impl Parser<'_, '_> {
                 .context
                 .intern_node(self.nested(|parser| parser.node_content(false))?);
             self.caches.expressions.insert(self.text_since(start), node);
+            if text == EMPTY_EXPRESSION.as_bytes() {
+                self.caches.empty_expression = Some(node);
+            }
             return Ok(node);
         }
         let mut after = self.clone();
@@ -92,22 +113,26 @@ impl Parser<'_, '_> {
 
     /// `!{...}` or `!Kind(...)`
     fn node_content(&mut self, distinct: bool) -> Parsed<MdNodeData> {
-        if self.peek() != b'!' {
-            return Err(self.expected("a metadata node"));
+        if self.peek() != b'!' || self.byte(self.position + 1).is_ascii_digit() {
+            return Err(self.expected("`!{` or a kind of metadata node"));
         }
-        let kind = self.run(self.position + 1, is_name_byte);
-        if kind.first().is_some_and(u8::is_ascii_digit) {
-            return Err(self.expected("`!{` or a kind of node"));
+        self.position += 1;
+        let mut kind = self.caches.node_kinds.take(&mut self.cursor);
+        if kind.is_none() {
+            let (start, word) = (self.position, self.run(self.position, is_name_byte));
+            self.advance(word.len());
+            if word.is_empty() {
+                return Ok(MdNodeData {
+                    distinct,
+                    ..self.tuple()?
+                });
+            }
+            let symbol = *kind.insert(self.word_symbol(word));
+            self.caches
+                .node_kinds
+                .learn(self.cursor.source, start..start + word.len(), symbol);
+            self.expect(b'(')?;
         }
-        self.advance(1 + kind.len());
-        if kind.is_empty() {
-            return Ok(MdNodeData {
-                distinct,
-                ..self.tuple()?
-            });
-        }
-        let kind = Some(self.word_symbol(kind));
-        self.expect(b'(')?;
         Ok(MdNodeData {
             kind,
             distinct,
@@ -161,7 +186,7 @@ impl Parser<'_, '_> {
         self.constant(ty).map(MdValue::Constant)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn node_or_string(&mut self) -> Parsed<MdValue> {
         let next = self.byte(self.position + 1);
         if next == b'"' || next == b' ' && self.byte(self.position + 2) == b'"' {
@@ -173,11 +198,16 @@ impl Parser<'_, '_> {
 
     #[inline]
     fn field(&mut self) -> Parsed<MdField> {
-        let word = self.word();
-        let mut name = None;
-        if self.byte(self.position + word.len()) == b':' && !word.is_empty() {
-            self.advance(word.len() + 1);
-            name = Some(self.word_symbol(word));
+        let name = self
+            .caches
+            .field_names
+            .take(&mut self.cursor)
+            .or_else(|| self.new_field_name());
+        if self.peek() == b'!' {
+            return Ok(MdField {
+                name,
+                value: self.node_or_string()?,
+            });
         }
         if let Some((number, end)) = self.short_digits(self.position)
             && let (Ok(number), b',' | b')') = (u32::try_from(number), self.byte(end))
@@ -189,13 +219,26 @@ impl Parser<'_, '_> {
             });
         }
         let value = match self.peek() {
-            b'!' => self.node_or_string()?,
             b'"' => MdValue::Quoted(self.string_symbol()?),
             b'{' => MdValue::List(self.context.intern_node(self.nested(Self::tuple)?)),
             _ if self.at_keyword("null") || self.at_type() => self.metadata_operand()?,
             _ => self.bare_value()?,
         };
         Ok(MdField { name, value })
+    }
+
+    #[inline(never)]
+    fn new_field_name(&mut self) -> Option<Symbol> {
+        let (start, word) = (self.position, self.word());
+        if word.is_empty() || self.byte(start + word.len()) != b':' {
+            return None;
+        }
+        self.advance(word.len() + 1);
+        let name = self.word_symbol(word);
+        self.caches
+            .field_names
+            .learn(self.cursor.source, start..start + word.len(), name);
+        Some(name)
     }
 
     /// A number, a word, or several joined by `|`.

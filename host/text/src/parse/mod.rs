@@ -18,6 +18,7 @@ mod module;
 mod parser;
 mod preamble;
 mod scan;
+mod short_words;
 mod tables;
 mod types;
 

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use std::ops::{Deref, DerefMut};
 
 use passloom_ir::{
-    Align, Attachment, Attachments, AttrSet, CallSite, Context, Global, MdField, MdNode, Symbol,
-    Type, TypeKind, Value,
+    Align, Attachment, Attachments, AttrSet, CallSite, Context, Global, MdField, MdNode, Opcode,
+    Symbol, Type, TypeKind, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -14,12 +14,13 @@ use super::cursor::Cursor;
 use super::detect::Evidence;
 use super::limits::MAX_NESTING;
 use super::scan::Item;
+use super::short_words::ShortWords;
 use super::tables::Tables;
 use super::{ParseError, Parsed};
 
 /// Reads anything outside a body. It dereferences to its [`Cursor`].
 pub(super) struct Parser<'s, 'm> {
-    cursor: Cursor<'s>,
+    pub cursor: Cursor<'s>,
     pub context: &'m Context,
     pub tables: &'m Tables<'s>,
     pub pointers: Pointers,
@@ -66,6 +67,12 @@ pub(super) struct Caches<'s> {
     attachments: FxHashMap<Box<[Attachment]>, Attachments>,
     pub integers: FxHashMap<(Type, i64), Value>,
     pub null: Option<Value>,
+    pub empty_expression: Option<MdNode>,
+    pub opcodes: ShortWords<Opcode, b' '>,
+    pub attachment_kinds: ShortWords<Symbol, b' '>,
+    /// Without the `!`.
+    pub node_kinds: ShortWords<Symbol, b'('>,
+    pub field_names: ShortWords<Symbol, b':'>,
     pub attribute_sets: FxHashMap<&'s [u8], AttrSet>,
     pub expressions: FxHashMap<&'s [u8], MdNode>,
     pub call_sites: FxHashMap<Box<[u32]>, CallSite>,
@@ -179,9 +186,15 @@ impl<'s, 'm> Parser<'s, 'm> {
     #[inline]
     pub fn close_list(&mut self, close: u8) -> Parsed<()> {
         if self.eat(close) {
-            return Ok(());
+            Ok(())
+        } else {
+            Err(self.unclosed_list(close))
         }
-        Err(self.expected(&format!("`,` or `{}`", char::from(close))))
+    }
+
+    #[cold]
+    fn unclosed_list(&self, close: u8) -> Box<ParseError> {
+        self.expected(&format!("`,` or `{}`", char::from(close)))
     }
 
     /// Reads something that may hold more of its kind.
@@ -216,11 +229,12 @@ impl<'s, 'm> Parser<'s, 'm> {
     /// The symbol for a word that is likely to come again.
     #[inline]
     pub fn word_symbol(&mut self, word: &'s [u8]) -> Symbol {
-        *self
-            .caches
-            .words
-            .entry(word)
-            .or_insert_with(|| self.context.intern(word))
+        if let Some(&known) = self.caches.words.get(word) {
+            return known;
+        }
+        let symbol = self.context.intern(word);
+        self.caches.words.insert(word, symbol);
+        symbol
     }
 
     #[inline]

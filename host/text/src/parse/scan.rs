@@ -88,7 +88,7 @@ pub(super) fn by_tokens(source: &[u8]) -> Parsed<Items> {
 }
 
 /// The kind of item that could start with the token here.
-#[inline]
+#[inline(always)]
 fn kind_at(cursor: &Cursor<'_>) -> Option<Kind> {
     Some(match cursor.peek() {
         b'!' => match cursor.short_digits(cursor.position + 1) {

@@ -68,6 +68,14 @@ impl Printer<'_> {
         if flags.is_empty() {
             return;
         }
+        const COMMON: [(Flags, &str); 3] = [
+            (Flags::INBOUNDS.union(Flags::NUW), " inbounds nuw"),
+            (Flags::INBOUNDS, " inbounds"),
+            (Flags::NSW, " nsw"),
+        ];
+        if let Some((_, text)) = COMMON.iter().find(|entry| entry.0 == flags) {
+            return self.text(text);
+        }
         let mut left = flags;
         if flags.contains(Flags::INBOUNDS) {
             left -= Flags::NUSW;

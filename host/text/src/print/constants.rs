@@ -183,10 +183,10 @@ impl Printer<'_> {
     }
 }
 
-/// The number with six digits after the point, if that loses nothing.
+/// The number with six significant digits, if that loses nothing.
 fn exact_decimal(value: f64) -> Option<String> {
-    let text = format!("{value:.6e}");
+    let text = format!("{value:.5e}");
     let (digits, exponent) = text.split_once('e')?;
     (text.parse() == Ok(value)).then_some(())?;
-    Some(format!("{digits}e{:+03}", exponent.parse::<i32>().ok()?))
+    Some(format!("{digits}0e{:+03}", exponent.parse::<i32>().ok()?))
 }

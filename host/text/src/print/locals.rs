@@ -60,11 +60,16 @@ impl LocalNames {
     pub fn write(&self, out: &mut Vec<u8>, body: &Body, value: Value) {
         match self.slot(value) {
             ABSENT => out.text(DANGLING),
-            NAMED => match self.renamed.get(&value) {
-                Some(name) => out.name(name),
-                None => out.name(body.local_name(value).unwrap_or_default()),
-            },
+            NAMED => self.write_name(out, body, value),
             number => out.number(number.into()),
+        }
+    }
+
+    #[inline(never)]
+    fn write_name(&self, out: &mut Vec<u8>, body: &Body, value: Value) {
+        match self.renamed.get(&value) {
+            Some(name) => out.name(name),
+            None => out.name(body.local_name(value).unwrap_or_default()),
         }
     }
 

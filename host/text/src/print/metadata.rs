@@ -12,6 +12,17 @@ impl Printer<'_> {
     /// A node as an operand: its number if it has one, or else its content.
     #[inline]
     pub fn node(&mut self, node: MdNode) {
+        match (node.origin(), self.plan) {
+            (MdOrigin::Numbered(position), Some(plan)) if position < plan.nodes_in_order => {
+                self.out.push(b'!');
+                self.out.number(position.into());
+            }
+            _ => self.other_node(node),
+        }
+    }
+
+    #[inline(never)]
+    fn other_node(&mut self, node: MdNode) {
         let number = match node.origin() {
             MdOrigin::Numbered(position) => self
                 .module
@@ -30,6 +41,13 @@ impl Printer<'_> {
     }
 
     fn node_in_place(&mut self, node: MdNode) {
+        let data = self.module.node(node);
+        if data.kind == Some(passloom_ir::Symbol::DI_EXPRESSION)
+            && data.fields.is_empty()
+            && !data.distinct
+        {
+            return self.text("!DIExpression()");
+        }
         let limit = if self.plan.is_some() {
             passloom_ir::MAX_NESTING as usize
         } else {
@@ -87,7 +105,7 @@ impl Printer<'_> {
         self.out.push(*close);
     }
 
-    #[inline]
+    #[inline(always)]
     fn field_value(&mut self, value: MdValue) {
         match value {
             MdValue::Null => self.text("null"),
@@ -97,10 +115,15 @@ impl Printer<'_> {
             MdValue::Quoted(text) => self.string(text),
             MdValue::String(text) => self.value(text.into()),
             MdValue::List(list) => self.fields(b"{}", &self.module.node(list).fields),
-            MdValue::Constant(constant) => match self.module.resolve_metadata_constant(constant) {
-                Some(constant) => self.typed(constant),
-                None => self.text("null"),
-            },
+            MdValue::Constant(constant) => self.constant_field(constant),
+        }
+    }
+
+    #[inline(never)]
+    fn constant_field(&mut self, constant: passloom_ir::Value) {
+        match self.module.resolve_metadata_constant(constant) {
+            Some(constant) => self.typed(constant),
+            None => self.text("null"),
         }
     }
 }

@@ -156,6 +156,7 @@ impl Printer<'_> {
             }
         });
         self.section(&preamble.comdats, |printer, comdat| {
+            printer.text_if(comdat != &preamble.comdats[0], "\n");
             printer.out.push(b'$');
             printer.out.name(module.text(comdat.name));
             printer.text(" = comdat ");

@@ -24,7 +24,10 @@ impl Output for Vec<u8> {
     #[inline]
     fn number(&mut self, number: u64) {
         if number >= 100_000_000 {
-            return self.text(itoa::Buffer::new().format(number));
+            return long_number(self, number);
+        }
+        if number < 10 {
+            return self.push(b'0' + number as u8);
         }
         // All eight digits are split out at once, in the lanes of one word, and copied with one store.
         let fours = (number / 10_000) | ((number % 10_000) << 32);
@@ -91,6 +94,11 @@ impl Output for Vec<u8> {
             }
         }
     }
+}
+
+#[cold]
+fn long_number(out: &mut Vec<u8>, number: u64) {
+    out.text(itoa::Buffer::new().format(number));
 }
 
 fn escape(out: &mut Vec<u8>, byte: u8) {

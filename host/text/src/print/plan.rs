@@ -19,6 +19,8 @@ const BATCH_INSTRUCTIONS: usize = 8192;
 pub(super) struct Plan {
     /// The globals, in the order that they are written.
     pub globals: Vec<Global>,
+    /// How many of the input's nodes, from the first on, have their position as their number.
+    pub nodes_in_order: u32,
     pub groups: Vec<AttrSet>,
     pub group_numbers: FxHashMap<AttrSet, u32>,
     /// The nodes that need a number and had none in the input.
@@ -102,7 +104,12 @@ impl Plan {
             };
             plan.missing_declarations = DebugKind::ALL.iter().copied().filter(is_missing).collect();
         }
-        plan.number_nodes(&module.numbered_metadata().numbers);
+        let numbers = &module.numbered_metadata().numbers;
+        plan.nodes_in_order = (0..)
+            .zip(numbers)
+            .take_while(|(position, number)| position == *number)
+            .count() as u32;
+        plan.number_nodes(numbers);
         Self { globals, ..plan }
     }
 

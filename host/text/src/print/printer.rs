@@ -27,6 +27,17 @@ pub(super) struct Printer<'a> {
     /// How many constants are being written inside each other.
     pub constant_depth: u32,
     unnamed_globals: Option<FxHashMap<Global, u64>>,
+    short_symbols: Vec<Option<ShortSymbol>>,
+}
+
+const SHORT_SYMBOL_SLOTS: usize = 512;
+
+/// A symbol's text, padded so that it is copied with one store.
+#[derive(Clone, Copy)]
+struct ShortSymbol {
+    symbol: Symbol,
+    length: u8,
+    text: [u8; 16],
 }
 
 impl<'a> Printer<'a> {
@@ -43,6 +54,7 @@ impl<'a> Printer<'a> {
             open_nodes: Vec::new(),
             constant_depth: 0,
             unnamed_globals: None,
+            short_symbols: Vec::new(),
         }
     }
 
@@ -91,7 +103,33 @@ impl<'a> Printer<'a> {
 
     #[inline]
     pub fn symbol(&mut self, symbol: Symbol) {
-        self.out.extend_from_slice(self.module.text(symbol));
+        match self
+            .short_symbols
+            .get(symbol.index() as usize % SHORT_SYMBOL_SLOTS)
+        {
+            Some(Some(short)) if short.symbol == symbol => {
+                let end = self.out.len() + usize::from(short.length);
+                self.out.extend_from_slice(&short.text);
+                self.out.truncate(end);
+            }
+            _ => self.uncached_symbol(symbol),
+        }
+    }
+
+    #[inline(never)]
+    fn uncached_symbol(&mut self, symbol: Symbol) {
+        let text = self.module.text(symbol);
+        self.out.extend_from_slice(text);
+        let mut short = ShortSymbol {
+            symbol,
+            length: text.len() as u8,
+            text: [0; 16],
+        };
+        if let (Some(room), Some(_)) = (short.text.get_mut(..text.len()), self.plan) {
+            room.copy_from_slice(text);
+            self.short_symbols.resize(SHORT_SYMBOL_SLOTS, None);
+            self.short_symbols[symbol.index() as usize % SHORT_SYMBOL_SLOTS] = Some(short);
+        }
     }
 
     pub fn string(&mut self, symbol: Symbol) {
