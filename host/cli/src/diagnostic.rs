@@ -5,6 +5,7 @@ use std::io::{IsTerminal, Write};
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use passloom_pipeline::{Location, Mistake};
 
 /// How much of a long line is shown on each side of the place, in bytes.
 const WINDOW: usize = 60;
@@ -38,8 +39,12 @@ pub fn say(line: impl Display) {
 
 /// Whether what goes to standard error is coloured.
 pub fn uses_colour() -> bool {
-    std::io::stderr().is_terminal()
-        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    std::io::stderr().is_terminal() && wants_colour()
+}
+
+/// Whether the user takes colour on a terminal.
+pub fn wants_colour() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
 }
 
@@ -99,6 +104,14 @@ impl Diagnostic {
         self
     }
 
+    /// Asks whether another name was meant, if there is one.
+    pub fn suggest(mut self, meant: Option<&str>) -> Self {
+        self.help = meant
+            .map(|meant| format!("did you mean `{meant}`?"))
+            .or(self.help);
+        self
+    }
+
     /// Writes it to standard error.
     pub fn show(&self) {
         say(self.render(&if uses_colour() {
@@ -144,6 +157,22 @@ impl Diagnostic {
                     .map(|help| Level::HELP.message(shown(help))),
             );
         renderer.clone().term_width(4 * WINDOW).render(&[group])
+    }
+}
+
+impl From<Mistake> for Diagnostic {
+    fn from(mistake: Mistake) -> Self {
+        let diagnostic = Self {
+            notes: mistake.notes,
+            help: mistake.help,
+            ..Self::error(mistake.message)
+        };
+        match mistake.location {
+            Some(Location { source, range }) => {
+                diagnostic.at(&source.name, source.text.as_bytes(), range)
+            }
+            None => diagnostic,
+        }
     }
 }
 

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::diagnostic::Diagnostic;
+use passloom_pipeline::Mistake;
+
+use crate::diagnostic::{Diagnostic, counted};
 
 /// The result of a command, or of a part of one.
 pub type Result<T = ()> = std::result::Result<T, Error>;
@@ -38,7 +40,10 @@ impl Error {
 
     /// A failure that needs no message.
     pub fn silent() -> Self {
-        Vec::new().into()
+        Self {
+            diagnostics: Vec::new(),
+            status: FAILURE,
+        }
     }
 
     /// For `map_err`: the failure to `verb` the file at `path`.
@@ -56,6 +61,24 @@ impl Error {
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
         vec![diagnostic].into()
+    }
+}
+
+impl From<Vec<Mistake>> for Error {
+    fn from(mistakes: Vec<Mistake>) -> Self {
+        /// A file that is no pipeline at all has a mistake on every line.
+        const MOST_SHOWN: usize = 100;
+        let more = mistakes.len().saturating_sub(MOST_SHOWN);
+        let rest =
+            (more > 0).then(|| Diagnostic::error(format!("and {}", counted(more, "more mistake"))));
+        Vec::from_iter(
+            mistakes
+                .into_iter()
+                .take(MOST_SHOWN)
+                .map(Diagnostic::from)
+                .chain(rest),
+        )
+        .into()
     }
 }
 

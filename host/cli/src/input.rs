@@ -4,34 +4,34 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use clap::Args;
-use passloom_ir::{Dialect, Module};
-use passloom_text::ParseOptions;
+use passloom_ir::Module;
+use passloom_text::{Names, ParseOptions};
+use passloom_verify::{Problem, Severity};
 
 use crate::diagnostic::{Diagnostic, counted};
 use crate::error::{Error, Result};
+use crate::llvm::{LlvmOptions, bitcode};
 
 /// The size of the largest input, in bytes.
 const MAX_INPUT_SIZE: u64 = 2 << 30;
 /// Finding a problem's place reads the text again, and the first few say what is wrong.
 const MOST_PROBLEMS_SHOWN: usize = 10;
 
-/// How modules are read.
-#[derive(Args, Clone, Debug, Default)]
-#[command(next_help_heading = "LLVM")]
-pub struct LlvmOptions {
-    /// The LLVM release that the module is for, 14 to 22 [default: detected]
-    #[arg(long, value_name = "N", value_parser = parse_release)]
-    pub llvm_version: Option<u32>,
-}
-
 /// A module that has not been parsed.
 #[derive(Clone)]
 pub struct Input {
     /// What messages call it.
     pub name: String,
-    /// Its contents.
+    /// Its text or bitcode.
     pub bytes: Vec<u8>,
+}
+
+/// A module that has been parsed and verified.
+pub struct Loaded {
+    /// The module.
+    pub module: Module,
+    /// What is wrong with its debug info. As in LLVM, that does not make it invalid.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Input {
@@ -48,15 +48,82 @@ impl Input {
     }
 
     /// Parses and verifies the module. Its text is freed.
-    pub fn load(self, options: &LlvmOptions) -> Result<Module> {
-        let parsing = ParseOptions {
+    pub fn load(mut self, options: &LlvmOptions) -> Result<Loaded> {
+        let mut parsing = ParseOptions {
             llvm_version: options.llvm_version,
         };
+        if bitcode::is_bitcode(&self.bytes) {
+            let (text, release) = bitcode::disassemble(&self.name, &self.bytes, options)?;
+            self = Self {
+                name: format!("{} (as text)", self.name),
+                bytes: text,
+            };
+            parsing.llvm_version = Some(release);
+        }
         tracing::info!("parsing {}, {} bytes", self.name, self.bytes.len());
         let module = passloom_text::parse(&self.bytes, &parsing).map_err(|error| {
             Diagnostic::error(error.message).at(&self.name, &self.bytes, error.span)
         })?;
-        Ok(module)
+        tracing::info!("verifying, as LLVM {}", module.dialect().version);
+        let (errors, warnings): (Vec<_>, Vec<_>) = passloom_verify::verify_module(&module)
+            .into_iter()
+            .partition(|problem| problem.severity == Severity::Error);
+        if !errors.is_empty() {
+            return Err(self
+                .describe(&module, &parsing, &errors, MOST_PROBLEMS_SHOWN)
+                .into());
+        }
+        let warnings = self.describe(&module, &parsing, &warnings, 1);
+        Ok(Loaded { module, warnings })
+    }
+
+    fn describe(
+        &self,
+        module: &Module,
+        parsing: &ParseOptions,
+        problems: &[Problem],
+        most: usize,
+    ) -> Vec<Diagnostic> {
+        let shown = problems.iter().take(most);
+        let mut shown: Vec<_> = shown
+            .map(|problem| self.describe_one(module, parsing, problem))
+            .collect();
+        if problems.len() > most
+            && let Some(last) = shown.pop()
+        {
+            shown.push(last.note(format!(
+                "and {}",
+                counted(problems.len() - most, "more problem")
+            )));
+        }
+        shown
+    }
+
+    fn describe_one(
+        &self,
+        module: &Module,
+        parsing: &ParseOptions,
+        problem: &Problem,
+    ) -> Diagnostic {
+        let function = problem.global.and_then(|global| module.function(global));
+        let mut message = problem.message.clone();
+        if let Some(function) = function.filter(|function| !function.name().is_empty()) {
+            message = format!("in function `{}`: {message}", function.name());
+        }
+        let new = |message: String| match problem.severity {
+            Severity::Error => Diagnostic::error(message),
+            Severity::DebugInfo => Diagnostic::warning(format!("broken debug info: {message}")),
+        };
+        let locate = |global| passloom_text::locate(&self.bytes, parsing, global, problem.inst);
+        match (problem.global.and_then(locate), function.zip(problem.inst)) {
+            (Some(span), _) => new(message).at(&self.name, &self.bytes, span),
+            (None, Some((function, inst))) => new(format!(
+                "{}: {message}\n{}",
+                self.name,
+                Names::new(function).instruction(inst)
+            )),
+            (None, None) => new(format!("{}: {message}", self.name)),
+        }
     }
 }
 
@@ -65,7 +132,8 @@ impl Input {
 /// The module is never freed: that takes time, and the process is about to end.
 pub fn load_for_good(path: &Path, options: &LlvmOptions) -> Result<&'static Module> {
     let loaded = Input::read(path)?.load(options)?;
-    Ok(Box::leak(Box::new(loaded)))
+    loaded.warnings.iter().for_each(Diagnostic::show);
+    Ok(Box::leak(Box::new(loaded.module)))
 }
 
 fn read_bounded(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
@@ -81,16 +149,4 @@ fn read_bounded(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
         )));
     }
     Ok(bytes)
-}
-
-fn parse_release(text: &str) -> std::result::Result<u32, String> {
-    let known = Dialect::VERSIONS;
-    let release = text.parse().ok().filter(|release| known.contains(release));
-    release.ok_or_else(|| {
-        format!(
-            "expected a release from {} to {}",
-            known.start(),
-            known.end()
-        )
-    })
 }

@@ -2,8 +2,13 @@
 
 mod commands;
 mod diagnostic;
+mod difference;
+mod emit;
 mod error;
 mod input;
+mod instrument;
+mod job;
+mod llvm;
 mod logging;
 mod output;
 mod platform;

@@ -1,12 +1,112 @@
-//! What happens when the process is about to die.
+//! The last words of a process that is interrupted, or in which a plugin crashes, hangs or exits.
+//!
+//! Plugins run in this process, so that gdb and perf just work. What they do to it cannot be rolled
+//! back, but another thread can still name the culprit and write a reproducer.
 
-use crate::platform::{self, Event};
+use std::sync::{Mutex, Once};
+use std::time::Duration;
+
+use passloom_engine::activity::{self, Activity, Culprit};
+
+use crate::diagnostic::{Diagnostic, say};
+use crate::error::{Error, FAILURE, Result};
+use crate::job::Job;
+use crate::platform::{self, Crash, Event};
 use crate::temporary;
 
-/// Starts the thread that cleans up.
+/// How long a rescue may take before the process is killed.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Starts the thread that waits for the worst.
 pub fn start() -> std::io::Result<()> {
-    platform::watch(|Event::Interrupted(signal)| {
-        temporary::remove_all();
-        platform::die_of(signal)
+    platform::watch(|event| match event {
+        Event::Interrupted(signal) => {
+            clean_up();
+            platform::die_of(signal)
+        }
+        Event::Crashed(crash) => after_crash(&crash),
     })
+}
+
+/// Makes the process ready to run plugins. Call it before any library is opened.
+pub fn expect_plugins() -> Result {
+    /// Room for the threads that plugins start.
+    const SPARE_THREADS: usize = 16;
+    static HANDLERS: Once = Once::new();
+    HANDLERS.call_once(|| platform::catch_crashes(rayon::current_num_threads() + SPARE_THREADS));
+    platform::divert_standard_output()
+        .map_err(|error| Error::new(format!("cannot set standard output aside: {error}")))
+}
+
+/// Ends the process once any one call of a plugin has taken `limit`. Only the first limit counts.
+pub fn limit_time(limit: Duration) {
+    static WATCHDOG: Once = Once::new();
+    let watch = move || {
+        loop {
+            let oldest = activity::oldest();
+            let taken = oldest
+                .as_ref()
+                .map_or(Duration::ZERO, |oldest| oldest.started.elapsed());
+            match oldest.filter(|_| taken >= limit) {
+                Some(oldest) => blame(
+                    oldest,
+                    format!(
+                        "it did not finish within {} s (--timeout)",
+                        limit.as_secs_f64()
+                    ),
+                ),
+                None => std::thread::sleep((limit - taken).max(Duration::from_millis(1))),
+            }
+        }
+    };
+    WATCHDOG.call_once(|| drop(std::thread::spawn(watch)));
+}
+
+fn after_crash(crash: &Crash) -> ! {
+    let own = crash.thread.and_then(activity::of_thread);
+    // A thread that a plugin started works for some activity, most likely the longest.
+    if let Some(activity) = own.or_else(|| activity::oldest().filter(|_| !crash.is_worker)) {
+        blame(activity, crash.reason.to_owned());
+    }
+    Diagnostic::error(format!(
+        "passloom failed outside any pass: {}",
+        crash.reason
+    ))
+    .note("either a plugin damaged the process earlier, or this is a bug in passloom")
+    .show();
+    clean_up();
+    crash.signal.map_or_else(
+        || platform::exit_at_once(FAILURE),
+        |signal| platform::die_of(signal),
+    )
+}
+
+fn blame(activity: Activity, reason: String) -> ! {
+    static SPEAKING: Mutex<()> = Mutex::new(());
+    let _speaking = SPEAKING.lock();
+    platform::die_within(PATIENCE);
+    match activity.blame(reason) {
+        Culprit::Other(sentence) => Diagnostic::error(sentence).show(),
+        Culprit::Pass(failure) => {
+            // This comes first, because memory may be too damaged for what follows.
+            Diagnostic::error(failure.to_string()).show();
+            // Printing works in parallel, and every worker may be stuck.
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(1)
+                .stack_size(crate::STACK_SIZE)
+                .build();
+            if let (Some(job), Ok(pool)) = (Job::running(&failure.step), pool) {
+                for line in pool.install(|| job.follow_up(&failure)) {
+                    say(format_args!("  = note: {line}"));
+                }
+            }
+        }
+    }
+    clean_up();
+    platform::exit_at_once(FAILURE)
+}
+
+fn clean_up() {
+    platform::kill_process_groups();
+    temporary::remove_all();
 }

@@ -31,6 +31,17 @@ impl Temporary {
         Ok((Self(path), file))
     }
 
+    /// A new hidden folder in `parent`, by its absolute path.
+    pub fn folder_in(parent: &Path) -> io::Result<Self> {
+        let mut live = live();
+        let path = tempfile::Builder::new()
+            .prefix(".passloom-")
+            .tempdir_in(parent)?
+            .keep();
+        live.push(path.clone());
+        Ok(Self(path))
+    }
+
     /// Where it is.
     pub fn path(&self) -> &Path {
         &self.0

@@ -8,6 +8,7 @@ use passloom_ir::{Body, Global, Module, StagedGlobals};
 use crate::PassStep;
 
 /// A pass returned an error, panicked, misused the host or left invalid IR.
+#[derive(Clone)]
 pub struct Failure {
     /// The step.
     pub step: Arc<PassStep>,

@@ -249,7 +249,7 @@ impl Stage<'_> {
             .loops()
         };
         let forest = loops(job);
-        for header in forest.innermost_first().map(|id| forest.header(id)) {
+        for header in forest.innermost_first().iter().map(|&id| forest.header(id)) {
             let revisions = job.body.revisions();
             if job.body.contains(header.into()) && loops(job).with_header(header).is_some() {
                 self.invoke(step, job, Some(header), findings)?;

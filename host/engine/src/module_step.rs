@@ -1,15 +1,16 @@
 //! A module pass: it runs alone on a copy that shares all that it does not change.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use passloom_ir::{Context, Global, Module};
-use rayon::prelude::*;
 
 use crate::checking::{check_changes, check_module};
 use crate::failure::Before;
 use crate::runner::{Outcome, Runner};
-use crate::{Failure, FunctionText, Interest, Invocation, OnError, PassStep, Scope, activity};
+use crate::{
+    Failure, Filter, FunctionText, Interest, Invocation, OnError, PassStep, Scope, activity,
+    escape_glob,
+};
 
 impl Runner<'_> {
     pub(crate) fn run_module_step(&mut self, step: &Arc<PassStep>) -> Result<bool, Box<Failure>> {
@@ -19,7 +20,11 @@ impl Runner<'_> {
         }
         let interest = self.observer.interest(step);
         let mut outcome = Outcome::begin(self.report.applications, None);
-        outcome.visited = self.count_selected(step);
+        let mut selected = self.select(step);
+        let narrowed = self.narrow(step, &mut selected);
+        outcome.function = narrowed.as_ref().and(selected.last().copied());
+        outcome.visited = selected.len();
+        let step = narrowed.as_ref().unwrap_or(step);
         let before = Before {
             module: Arc::clone(&self.module),
             function: None,
@@ -43,25 +48,27 @@ impl Runner<'_> {
             .take_mismatch()
             .or_else(|| self.module_caches.analyses().take_mismatch());
         let result = result.and_then(|()| mismatch.map_or(Ok(()), Err));
-        match result.and_then(|()| self.examine(&module, interest, &mut outcome)) {
-            Ok(()) => self.module = Arc::new(module),
-            Err(reason) => {
-                let failure = Failure::new(step, before, reason);
-                if step.on_error == OnError::Stop {
-                    return Err(failure);
-                }
-                // The ids of the globals that it added will be given out again.
-                self.drop_caches();
-                outcome.fail(failure);
+        let result = result.and_then(|()| self.examine(&module, interest, &mut outcome));
+        let is_kept = result.is_ok();
+        if let Err(reason) = result {
+            let failure = Failure::new(step, before, reason);
+            if step.on_error == OnError::Stop {
+                return Err(failure);
             }
+            // The ids of the globals that it added will be given out again.
+            self.drop_caches();
+            outcome.fail(failure);
         }
         let changed = outcome.changed > 0;
         self.record(step, interest, outcome);
+        if is_kept {
+            self.module = Arc::new(module);
+        }
         Ok(changed)
     }
 
-    fn count_selected(&mut self, step: &PassStep) -> usize {
-        let mut selected = 0;
+    fn select(&mut self, step: &PassStep) -> Vec<Global> {
+        let mut selected = Vec::new();
         for function in self
             .module
             .functions()
@@ -70,10 +77,27 @@ impl Runner<'_> {
             if step.is_forbidden(function, self.settings) {
                 self.optnone.insert(function.id);
             } else {
-                selected += 1;
+                selected.push(function.id);
             }
         }
         selected
+    }
+
+    /// The step with only the first of the `selected` functions, if the settings ask for that.
+    fn narrow(&self, step: &PassStep, selected: &mut Vec<Global>) -> Option<Arc<PassStep>> {
+        let is_last = self.settings.limit == Some(self.report.applications);
+        selected.truncate(self.settings.function_limit.filter(|_| is_last)?);
+        let names: Vec<_> = selected
+            .iter()
+            .map(|&id| escape_glob(&self.module.global_name(id).to_string()))
+            .collect();
+        let mut filters = step.filters.clone();
+        filters.push(Filter::new(Some(&names), &[]).ok()?);
+        Some(Arc::new(PassStep {
+            pass: Arc::clone(&step.pass),
+            filters,
+            ..*step
+        }))
     }
 
     /// Finds out what the pass changed, and verifies that.
@@ -88,21 +112,14 @@ impl Runner<'_> {
             // The pass made the module anew, so only names and text connect the two.
             check_module(after, self.settings)?;
             self.drop_caches();
-            self.optnone.clear();
-            outcome.texts = texts(
-                &before,
-                before.globals().collect(),
-                after,
-                after.globals().collect(),
-            );
-            outcome.changed = outcome
-                .texts
-                .iter()
-                .filter(|text| differs_apart_from_numbers(text))
-                .count();
-            outcome
-                .texts
-                .retain(|text| interest.wants_text(differs_apart_from_numbers(text)));
+            self.count_optnone();
+            outcome.verifying = outcome.started.elapsed() - outcome.elapsed;
+            outcome.texts = FunctionText::of_modules(&before, after);
+            outcome.texts.retain(|text| {
+                let differs = text.differs_apart_from_numbers();
+                outcome.changed += usize::from(differs);
+                interest.wants_text(differs)
+            });
             return Ok(());
         }
         let touched = touched_globals(&before, after);
@@ -124,7 +141,7 @@ impl Runner<'_> {
                 .collect(),
         };
         if interest >= Interest::ChangedText {
-            outcome.texts = texts(&before, shown(&before), after, shown(after));
+            outcome.texts = FunctionText::of_globals(&before, shown(&before), after, shown(after));
         }
         Ok(())
     }
@@ -141,49 +158,4 @@ fn touched_globals(before: &Module, after: &Module) -> Vec<Global> {
     };
     let erased = before.globals().filter(|&global| !after.is_live(global));
     after.globals().filter(is_touched).chain(erased).collect()
-}
-
-/// Pairs the globals of two modules by name.
-fn texts(before: &Module, old: Vec<Global>, after: &Module, new: Vec<Global>) -> Vec<FunctionText> {
-    let print = |module: &Module, globals: Vec<Global>| -> Vec<(String, String)> {
-        let one = |global| {
-            let text =
-                String::from_utf8_lossy(&passloom_text::print_global(module, global)).into_owned();
-            (module.global_name(global).to_string(), text)
-        };
-        globals.into_par_iter().map(one).collect()
-    };
-    let mut texts: Vec<FunctionText> = Vec::new();
-    let mut positions = BTreeMap::new();
-    for (is_old, printed) in [(true, print(before, old)), (false, print(after, new))] {
-        for (name, text) in printed {
-            let position = *positions.entry(name.clone()).or_insert(texts.len());
-            if position == texts.len() {
-                texts.push(FunctionText {
-                    name,
-                    before: String::new(),
-                    after: String::new(),
-                });
-            }
-            let entry = &mut texts[position];
-            *if is_old {
-                &mut entry.before
-            } else {
-                &mut entry.after
-            } += &text;
-        }
-    }
-    texts
-}
-
-/// LLVM renumbers metadata and attribute groups whenever it prints, which is no change.
-fn differs_apart_from_numbers(text: &FunctionText) -> bool {
-    fn without_numbers(text: &str) -> impl Iterator<Item = u8> {
-        let mut in_number = false;
-        text.bytes().filter(move |byte| {
-            in_number = matches!(byte, b'!' | b'#') || (in_number && byte.is_ascii_digit());
-            !in_number
-        })
-    }
-    !without_numbers(&text.before).eq(without_numbers(&text.after))
 }

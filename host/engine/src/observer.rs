@@ -1,11 +1,10 @@
 //! The hook through which printing, remarks, traces and reports see what passes do.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use passloom_ir::Function;
-
-use crate::{Failure, PassStep, Remark};
+use crate::{Failure, FunctionText, PassStep, Remark};
 
 /// Is told of applications after each stage: pass by pass, and within a pass in function order.
 pub trait Observer {
@@ -30,13 +29,17 @@ pub enum Interest {
 }
 
 /// One run of a function or loop pass on one function, or of a module pass on the module.
+#[derive(Clone)]
 pub struct Application {
     /// Its position in the run, from 1. It is the same for any number of threads.
     pub number: u64,
     /// The step.
     pub step: Arc<PassStep>,
-    /// The name of the function, unless the pass is a module pass.
+    /// The name of the function. A module pass has one only under
+    /// [`function_limit`](crate::Settings::function_limit): the last that it was handed.
     pub function: Option<String>,
+    /// How many functions the pass was handed.
+    pub visited: usize,
     /// Whether anything changed.
     pub changed: bool,
     /// When it began.
@@ -53,26 +56,22 @@ pub struct Application {
     pub skipped: Option<Box<Failure>>,
 }
 
-/// A function before and after a pass. The text is empty where the function does not exist.
-#[derive(Clone, Debug)]
-pub struct FunctionText {
-    /// Its name.
-    pub name: String,
-    /// Its text before the pass.
-    pub before: String,
-    /// Its text after the pass.
-    pub after: String,
+/// The observer that wants to know nothing.
+pub struct Unobserved;
+
+impl Observer for Unobserved {
+    fn interest(&self, _: &PassStep) -> Interest {
+        Interest::Remarks
+    }
+
+    fn applied(&mut self, _: &Application) {}
 }
 
-impl FunctionText {
-    pub(crate) fn of(before: Function<'_>, after: Function<'_>) -> Self {
-        let text = |function| {
-            String::from_utf8_lossy(&passloom_text::print_function(function)).into_owned()
-        };
-        Self {
-            name: after.name().to_string(),
-            before: text(before),
-            after: text(after),
+impl fmt::Display for Application {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.function {
+            Some(function) => write!(formatter, "{} on function `{function}`", self.step.info()),
+            None => write!(formatter, "{} on the module", self.step.info()),
         }
     }
 }

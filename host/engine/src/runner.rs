@@ -32,7 +32,7 @@ pub fn run(
     };
     runner.run_steps(&plan.steps, true)?;
     runner.drop_caches();
-    runner.report.optnone_functions = runner.optnone.len();
+    runner.count_optnone();
     Ok((Arc::unwrap_or_clone(runner.module), runner.report))
 }
 
@@ -135,6 +135,7 @@ impl Runner<'_> {
                 function: outcome
                     .function
                     .map(|id| self.module.global_name(id).to_string()),
+                visited: outcome.visited,
                 changed: outcome.changed > 0,
                 started: outcome.started,
                 elapsed: outcome.elapsed,
@@ -144,6 +145,12 @@ impl Runner<'_> {
                 skipped: outcome.failure,
             });
         }
+    }
+
+    /// Call this before the ids of functions lose their meaning.
+    pub(crate) fn count_optnone(&mut self) {
+        let count = std::mem::take(&mut self.optnone).len();
+        self.report.optnone_functions = self.report.optnone_functions.max(count);
     }
 
     /// Forgets every cached analysis, but not how often each was used.

@@ -15,6 +15,8 @@ pub struct Settings {
     pub debug_info_is_broken: bool,
     /// Make only this many [applications](crate::Application) of passes.
     pub limit: Option<u64>,
+    /// If the last of those is of a module pass, select only this many functions for it.
+    pub function_limit: Option<usize>,
     /// What passes derive their random numbers from.
     pub seed: u64,
 }

@@ -1,13 +1,18 @@
 //! Pipeline files, pass lists and version resolution.
 //!
 //! [`load_pipeline`] and [`parse_pass_list`] read the two forms of a pipeline into one [`model`].
+//! [`resolve`] then chooses and loads the plugins, and makes the plan that the engine runs.
 //! Each stage records what is wrong in [`Mistakes`] and carries on with the rest.
 
 mod file;
 mod load;
+mod lock;
 mod mistake;
 pub mod model;
+mod options;
 mod pass_list;
+mod resolve;
+mod schema;
 mod shipped;
 mod source;
 mod suggest;
@@ -15,8 +20,14 @@ mod version;
 
 pub use file::parse_file;
 pub use load::{MAX_FILE_SIZE, MAX_INCLUDES, load_pipeline};
+pub use lock::{Lock, LockedPlugin, read_versioned};
 pub use mistake::{Mistake, Mistakes};
-pub use pass_list::parse_pass_list;
+pub use options::{OptionSpec, options_of};
+pub use pass_list::{parse_override, parse_pass_list};
+pub use resolve::{
+    Environment, Resolved, ResolvedAction, ResolvedStep, Selection, StockPasses, resolve,
+};
+pub use schema::json_schema;
 pub use shipped::{SHIPPED_PIPELINES, ShippedPipeline};
 pub use source::{Located, Location, Source};
 pub use suggest::nearest;

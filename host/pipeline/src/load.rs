@@ -116,30 +116,11 @@ impl Loader<'_> {
             let source = Source::new(format!("<shipped>/{written}.toml"), shipped.text);
             return Some((Identity::Shipped(shipped.name), source));
         }
-        let bytes = match read_bounded(path) {
-            Ok(bytes) => bytes,
-            Err(error) => {
-                self.report_unreadable(written, path, from, &error);
-                return None;
-            }
-        };
-        let text = match std::str::from_utf8(&bytes) {
-            Ok(text) => text,
-            Err(error) => {
-                let offset = Source::of_file(
-                    path,
-                    &String::from_utf8_lossy(&bytes[..error.valid_up_to()]),
-                )
-                .text
-                .len();
-                let source = Source::of_file(path, &String::from_utf8_lossy(&bytes));
-                self.mistakes
-                    .add(&source.at(offset..offset), "a pipeline must be UTF-8 text");
-                return None;
-            }
-        };
+        let source = read_source(path, self.mistakes)
+            .map_err(|error| self.report_unreadable(written, path, from, &error))
+            .ok()??;
         let identity = Identity::File(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
-        Some((identity, Source::of_file(path, text)))
+        Some((identity, source))
     }
 
     fn report_unreadable(
@@ -170,6 +151,26 @@ impl Loader<'_> {
             mistake.suggest(written, &names, "shipped pipelines");
         }
     }
+}
+
+/// The text of a file. There is none if it is not UTF-8, which is recorded in `mistakes`.
+pub(crate) fn read_source(
+    path: &Path,
+    mistakes: &mut Mistakes,
+) -> std::io::Result<Option<Arc<Source>>> {
+    let bytes = read_bounded(path)?;
+    let source = |bytes| Source::of_file(path, &String::from_utf8_lossy(bytes));
+    let Err(error) = std::str::from_utf8(&bytes) else {
+        return Ok(Some(source(&bytes)));
+    };
+    let offset = source(&bytes[..error.valid_up_to()]).text.len();
+    mistakes
+        .add(
+            &source(&bytes).at(offset..offset),
+            "the file is not UTF-8 text",
+        )
+        .help("save it as UTF-8");
+    Ok(None)
 }
 
 fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {

@@ -21,6 +21,16 @@ pub struct Mistake {
 pub struct Mistakes(Vec<Mistake>);
 
 impl Mistake {
+    /// A mistake that has no place yet.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            location: None,
+            notes: Vec::new(),
+            help: None,
+        }
+    }
+
     /// Adds a fact that explains the mistake.
     pub fn note(&mut self, note: impl Into<String>) -> &mut Self {
         self.notes.push(note.into());
@@ -43,6 +53,17 @@ impl Mistake {
     }
 }
 
+/// All but the place, on as many lines as it takes.
+impl std::fmt::Display for Mistake {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.message)?;
+        self.notes
+            .iter()
+            .chain(&self.help)
+            .try_for_each(|line| write!(formatter, "\n{line}"))
+    }
+}
+
 impl Mistakes {
     /// Records a mistake, and returns it so that notes can be added.
     pub fn add<'a>(
@@ -51,11 +72,17 @@ impl Mistakes {
         message: impl Into<String>,
     ) -> &mut Mistake {
         self.0.push_mut(Mistake {
-            message: message.into(),
             location: location.into().cloned(),
-            notes: Vec::new(),
-            help: None,
+            ..Mistake::new(message)
         })
+    }
+
+    /// Records a mistake that was worded before its place was known.
+    pub fn put(&mut self, location: &Location, mistake: Mistake) {
+        self.0.push(Mistake {
+            location: Some(location.clone()),
+            ..mistake
+        });
     }
 
     /// How many mistakes were recorded.

@@ -91,6 +91,15 @@ pub struct OptionSetting {
     pub value: Located<OptionValue>,
 }
 
+/// A `--set PASS.OPTION=VALUE`, which applies to every step that runs the pass.
+#[derive(Clone, Debug)]
+pub struct OptionOverride {
+    /// The name of the pass.
+    pub pass: Located<String>,
+    /// The option and its value.
+    pub setting: OptionSetting,
+}
+
 /// The value of an option, before the pass's schema has been consulted.
 #[derive(Clone, Debug, PartialEq)]
 pub enum OptionValue {

@@ -14,7 +14,9 @@ use std::sync::Arc;
 use semver::VersionReq;
 
 use crate::mistake::Mistakes;
-use crate::model::{Action, MAX_NESTING, OptionSetting, OptionValue, PassRequest, Pipeline, Step};
+use crate::model::{
+    Action, MAX_NESTING, OptionOverride, OptionSetting, OptionValue, PassRequest, Pipeline, Step,
+};
 use crate::source::{Located, Location, Source};
 use crate::version::parse_requirement;
 
@@ -39,6 +41,44 @@ pub fn parse_pass_list(source: &Arc<Source>, mistakes: &mut Mistakes) -> Pipelin
         steps,
         ..Pipeline::default()
     }
+}
+
+/// Reads `PASS.OPTION=VALUE`. The value is a list in square brackets, or else all the rest.
+pub fn parse_override(source: &Arc<Source>, mistakes: &mut Mistakes) -> Option<OptionOverride> {
+    let text = &source.text;
+    let part = |range: std::ops::Range<usize>| {
+        source
+            .at(range.clone())
+            .holding(text[range].trim().to_owned())
+    };
+    let equals = text.find('=');
+    let Some((equals, dot)) = equals.and_then(|equals| Some((equals, text[..equals].rfind('.')?)))
+    else {
+        mistakes.add(&source.at(0..text.len()), "expected `PASS.OPTION=VALUE`");
+        return None;
+    };
+    let mut parser = Parser {
+        source,
+        position: equals + 1,
+        mistakes,
+    };
+    let value = if parser.rest().starts_with(['[', '"']) {
+        let value = parser.option_value()?;
+        if !parser.rest().is_empty() {
+            return parser.expected("the end of the value");
+        }
+        value
+    } else {
+        let Located { value, location } = part(equals + 1..text.len());
+        location.holding(OptionValue::Text(value))
+    };
+    Some(OptionOverride {
+        pass: part(0..dot),
+        setting: OptionSetting {
+            name: part(dot + 1..equals),
+            value,
+        },
+    })
 }
 
 /// Its methods return `None` after recording a mistake of syntax.

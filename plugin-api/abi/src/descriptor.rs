@@ -13,6 +13,10 @@ codes! {
         Loop = 2,
         /// The whole module, with nothing else running.
         Module = 3,
+        /// One function, to be read only. It runs when a pass asks for its result.
+        FunctionAnalysis = 4,
+        /// The whole module, to be read only. It runs when a pass asks for its result.
+        ModuleAnalysis = 5,
     }
 }
 

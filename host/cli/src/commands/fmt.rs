@@ -2,24 +2,18 @@
 
 use std::path::PathBuf;
 
+use crate::emit::OutputOptions;
 use crate::error::Result;
-use crate::input::{LlvmOptions, load_for_good};
-use crate::output;
+use crate::input::load_for_good;
+use crate::llvm::LlvmOptions;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The module, as text or bitcode; `-` is standard input
     input: PathBuf,
 
-    /// Where the module goes [default: standard output]
-    #[arg(
-        short,
-        long,
-        value_name = "FILE",
-        default_value = "-",
-        hide_default_value = true
-    )]
-    output: PathBuf,
+    #[command(flatten)]
+    output: OutputOptions,
 
     #[command(flatten)]
     llvm: LlvmOptions,
@@ -28,7 +22,6 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result {
         let module = load_for_good(&self.input, &self.llvm)?;
-        tracing::info!("writing");
-        output::stage(&self.output, |sink| passloom_text::write(module, sink))?.commit()
+        self.output.stage(module, &self.llvm)?.commit()
     }
 }

@@ -8,8 +8,15 @@
 #[cfg(not(unix))]
 compile_error!("passloom runs only on Unix");
 
+mod files;
+mod processes;
 mod signals;
-mod streams;
 
-pub use signals::{Event, die_of, exit, prepare_thread, watch};
-pub use streams::{names_open_file, names_standard_output, standard_output};
+pub use files::{
+    divert_standard_output, is_executable, names_open_file, names_standard_output, shell_word,
+    standard_output,
+};
+pub use processes::{ProcessGroup, kill_process_groups};
+pub use signals::{
+    Crash, Event, catch_crashes, die_of, die_within, exit, exit_at_once, prepare_thread, watch,
+};

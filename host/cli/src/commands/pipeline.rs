@@ -1,0 +1,180 @@
+//! `passloom pipeline check | show | lock | schema`
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use passloom_engine::{OnError, Step};
+use passloom_loader::Plugin;
+use passloom_pipeline::{Lock, ResolvedAction, json_schema, options_of};
+use serde_json::json;
+
+use crate::diagnostic::{Diagnostic, counted, printable, say};
+use crate::error::{Error, Result};
+use crate::job::{Adjustments, Job, PipelineOptions, PluginOptions, RunOptions};
+use crate::llvm::LlvmOptions;
+use crate::{output, rescue};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Report every mistake in a pipeline
+    Check(Target),
+    /// Print the flattened plan, with the version and path of each pass
+    Show(Target),
+    /// Record the versions and hashes of a pipeline's plugins, for `--locked`
+    Lock(Target),
+    /// Print a JSON Schema of pipeline files, with the options of the passes that are found
+    Schema(PluginOptions),
+}
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// A TOML file, or a shipped pipeline
+    #[arg(value_name = "FILE")]
+    pipeline: PathBuf,
+
+    #[command(flatten)]
+    adjustments: Adjustments,
+
+    #[command(flatten)]
+    plugins: PluginOptions,
+
+    #[command(flatten)]
+    llvm: LlvmOptions,
+}
+
+impl Command {
+    pub fn run(self) -> Result {
+        match self {
+            Self::Check(target) => {
+                let job = target.resolve(Job::check)?;
+                say(format_args!(
+                    "`{}` is sound: {}",
+                    target.pipeline.display(),
+                    counted(job.resolved.steps.len(), "step")
+                ));
+                Ok(())
+            }
+            Self::Show(target) => show(&*target.resolve(Job::prepare)?),
+            Self::Lock(target) => lock(&target),
+            Self::Schema(plugins) => schema(&plugins),
+        }
+    }
+}
+
+impl Target {
+    fn resolve(
+        &self,
+        make: fn(&PipelineOptions, &RunOptions) -> Result<Arc<Job>>,
+    ) -> Result<Arc<Job>> {
+        make(
+            &PipelineOptions {
+                pipeline: Some(self.pipeline.clone()),
+                passes: None,
+                adjustments: self.adjustments.clone(),
+            },
+            &RunOptions {
+                plugins: self.plugins.clone(),
+                llvm: self.llvm.clone(),
+                ..RunOptions::default()
+            },
+        )
+    }
+}
+
+fn show(job: &Job) -> Result {
+    let mut lines = Vec::from_iter(
+        job.description
+            .iter()
+            .map(|description| format!("# {description}")),
+    );
+    describe_steps(job, &job.resolved.plan.steps, "", &mut lines);
+    output::print(
+        lines
+            .iter()
+            .map(|line| printable(line) + "\n")
+            .collect::<String>(),
+    )
+}
+
+/// Recursion is bounded by the nesting that a pipeline may have.
+fn describe_steps(job: &Job, steps: &[Step], indent: &str, lines: &mut Vec<String>) {
+    for step in steps {
+        let step = match step {
+            Step::Pass(step) => step,
+            Step::Repeat { max, steps } => {
+                lines.push(format!(
+                    "{indent}repeat until nothing changes, at most {}:",
+                    counted(*max as usize, "time")
+                ));
+                describe_steps(job, steps, &format!("{indent}    "), lines);
+                continue;
+            }
+        };
+        lines.push(format!("{indent}{}. {}", step.index + 1, step.info()));
+        let resolved = &job.resolved.steps[step.index];
+        let mut details = Vec::new();
+        if let ResolvedAction::Pass { plugin, options } = &resolved.action {
+            details.push(format!(
+                "from {} ({})",
+                plugin.path.display(),
+                plugin.origin
+            ));
+            details.extend(
+                options
+                    .iter()
+                    .map(|(name, value)| format!("options.{name} = {value}")),
+            );
+        }
+        for selection in &resolved.selections {
+            details.extend(
+                selection
+                    .only
+                    .iter()
+                    .map(|only| format!("only = {}", json!(only))),
+            );
+            details.extend(
+                (!selection.skip.is_empty()).then(|| format!("skip = {}", json!(selection.skip))),
+            );
+        }
+        details.extend((step.on_error == OnError::Skip).then(|| "on-error = \"skip\"".to_owned()));
+        lines.extend(details.iter().map(|detail| format!("{indent}   {detail}")));
+    }
+}
+
+fn lock(target: &Target) -> Result {
+    let job = target.resolve(Job::prepare)?;
+    let path = Lock::path_for(&target.pipeline);
+    let lock = Lock::of(&job.resolved.plugins).map_err(Error::cannot("write", &path))?;
+    output::write(&path, lock.to_toml().as_bytes())?;
+    job.resolved
+        .plugins
+        .iter()
+        .for_each(|plugin| say(format_args!("locked {plugin}")));
+    say(format_args!("wrote `{}`", path.display()));
+    Ok(())
+}
+
+fn schema(options: &PluginOptions) -> Result {
+    rescue::expect_plugins()?;
+    let catalogue = options.catalogue();
+    let mut offers: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+    for plugin in &catalogue.plugins {
+        for pass in plugin
+            .manifest
+            .passes
+            .iter()
+            .filter(|pass| !pass.is_analysis())
+        {
+            offers.entry(&pass.name).or_default().push(plugin);
+        }
+    }
+    let passes = offers.into_iter().filter_map(|(name, plugins)| {
+        let plugin = Plugin::best(plugins)?;
+        let options = options_of(plugin, name).map_err(|reason| {
+            Diagnostic::warning(format!("`{name}` is left out: {reason}")).show()
+        });
+        Some((plugin.manifest.pass(name)?, options.ok()?))
+    });
+    output::print(format!("{:#}\n", json_schema(&passes.collect::<Vec<_>>())))
+}

@@ -1,0 +1,176 @@
+//! Gets libraries from source, through the user's git and cargo.
+
+use std::env::consts::DLL_SUFFIX;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use passloom_loader::STANDARD_PLUGINS;
+use serde_json::Value;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
+use crate::temporary::Temporary;
+
+/// Checks `revision` out in a new folder in `parent`. The system's own temporary folder may forbid
+/// running the programs that a build makes.
+pub(super) fn fetch(url: &str, revision: &str, parent: &Path) -> Result<Temporary> {
+    let checkout = Temporary::folder_in(parent).map_err(Error::cannot("write to", parent))?;
+    let url = Path::new(url)
+        .canonicalize()
+        .map_or_else(|_| url.into(), PathBuf::into_os_string);
+    let git = |arguments: &[&str], last: &OsStr| {
+        let mut git = Command::new("git");
+        // Inside a hook these name the user's own repository.
+        git.env_remove("GIT_DIR")
+            .env_remove("GIT_WORK_TREE")
+            .env_remove("GIT_INDEX_FILE");
+        output_of(
+            git.current_dir(checkout.path()).args(arguments).arg(last),
+            arguments[0],
+        )
+    };
+    git(&["init", "--quiet"], ".".as_ref())?;
+    git(&["remote", "add", "--", "origin"], &url)?;
+    git(
+        &["fetch", "--quiet", "--depth=1", "--", "origin"],
+        revision.as_ref(),
+    )?;
+    git(&["checkout", "--quiet"], "FETCH_HEAD".as_ref())?;
+    git(
+        &["submodule", "--quiet", "update", "--init"],
+        "--recursive".as_ref(),
+    )?;
+    Ok(checkout)
+}
+
+/// Builds the standard plugins, from the sources that this program was built from.
+pub(super) fn standard_libraries(packages: &[String]) -> Result<Vec<PathBuf>> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .unwrap_or(Path::new(""));
+    let present = STANDARD_PLUGINS
+        .iter()
+        .filter(|plugin| root.join("plugins").join(plugin.name).is_dir());
+    let standard: Vec<_> = present.map(|plugin| plugin.name.to_owned()).collect();
+    if standard.is_empty() {
+        return Err(Diagnostic::error(format!(
+            "the sources of the standard plugins are no longer in `{}`",
+            root.display()
+        ))
+        .help("name passloom's repository with `--git URL`, or a checkout of it as the path")
+        .into());
+    }
+    libraries_of(
+        root,
+        if packages.is_empty() {
+            &standard
+        } else {
+            packages
+        },
+    )
+}
+
+/// Builds the `cdylib` crates in and under `folder`: those called `packages`, or else all.
+pub(super) fn libraries_of(folder: &Path, packages: &[String]) -> Result<Vec<PathBuf>> {
+    let folder = folder
+        .canonicalize()
+        .map_err(Error::cannot("read", folder))?;
+    // Cargo would go on to the folders above.
+    if !folder.join("Cargo.toml").is_file() {
+        return Err(Error::new(format!(
+            "`{}` is not a crate: it has no Cargo.toml",
+            folder.display()
+        )));
+    }
+    let cargo = |subcommand: &str, arguments: &[&str]| {
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        let output = output_of(
+            cargo.current_dir(&folder).arg(subcommand).args(arguments),
+            subcommand,
+        )?;
+        // A procedural macro may print lines of its own among Cargo's.
+        let messages = output
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok());
+        Result::Ok(messages.collect::<Vec<Value>>())
+    };
+    let is_cdylib = |target: &Value| items(&target["kind"]).any(|kind| kind == "cdylib");
+    let metadata = cargo("metadata", &["--no-deps", "--format-version=1"])?;
+    let crates = metadata
+        .iter()
+        .flat_map(|metadata| items(&metadata["packages"]))
+        .filter(|package| {
+            items(&package["targets"]).any(is_cdylib)
+                && package["manifest_path"]
+                    .as_str()
+                    .is_some_and(|path| Path::new(path).starts_with(&folder))
+        });
+    let crates: Vec<_> = crates
+        .filter(|package| {
+            packages.is_empty() || packages.iter().any(|name| package["name"] == **name)
+        })
+        .collect();
+    let missing = packages
+        .iter()
+        .find(|&name| crates.iter().all(|package| package["name"] != **name));
+    if crates.is_empty() || missing.is_some() {
+        let which = missing.map_or(String::new(), |name| format!(" `{name}`"));
+        return Err(Diagnostic::error(format!(
+            "there is no crate{which} in `{}` that builds a plugin",
+            folder.display()
+        ))
+        .help("a plugin's Cargo.toml has `crate-type = [\"cdylib\"]` under `[lib]`")
+        .into());
+    }
+    let ids: Vec<_> = crates
+        .iter()
+        .filter_map(|package| package["id"].as_str())
+        .collect();
+    let mut arguments = vec![
+        "--release",
+        "--lib",
+        "--message-format=json-render-diagnostics",
+    ];
+    arguments.extend(ids.iter().flat_map(|id| ["--package", id]));
+    let messages = cargo("build", &arguments)?;
+    let built = messages.iter().filter(|message| {
+        is_cdylib(&message["target"]) && ids.iter().any(|id| message["package_id"] == *id)
+    });
+    let files = built
+        .flat_map(|message| items(&message["filenames"]))
+        .filter_map(Value::as_str);
+    let mut libraries: Vec<_> = files
+        .filter(|file| file.ends_with(DLL_SUFFIX))
+        .map(PathBuf::from)
+        .collect();
+    libraries.sort();
+    if libraries.is_empty() {
+        return Err(Error::new("cargo built no library for this system"));
+    }
+    Ok(libraries)
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// The program's own messages go straight to the user.
+fn output_of(command: &mut Command, subcommand: &str) -> Result<Vec<u8>> {
+    tracing::info!("running {command:?}");
+    let program = PathBuf::from(command.get_program());
+    let output = command
+        .stdin(Stdio::null())
+        .stderr(Stdio::inherit())
+        .output()
+        .map_err(Error::cannot("run", &program))?;
+    if !output.status.success() {
+        let name = program.file_name().unwrap_or_default().display();
+        return Err(Error::new(format!(
+            "`{name} {subcommand}` failed ({})",
+            output.status
+        )));
+    }
+    Ok(output.stdout)
+}

@@ -1,0 +1,90 @@
+//! Writes a module, as text or as bitcode.
+
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use passloom_ir::Module;
+
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
+use crate::llvm::{LlvmOptions, bitcode};
+use crate::output::{self, Staged};
+use crate::platform;
+
+/// Where a module goes, and in what form.
+#[derive(Args, Clone, Debug)]
+pub struct OutputOptions {
+    /// Where the module goes [default: standard output]
+    #[arg(
+        short,
+        long,
+        value_name = "FILE",
+        default_value = "-",
+        hide_default_value = true
+    )]
+    pub output: PathBuf,
+
+    /// The form of the output [default: bitcode if FILE ends in .bc, else text]
+    #[arg(long, value_name = "FORM")]
+    pub emit: Option<Form>,
+}
+
+/// The two forms of LLVM IR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Form {
+    #[value(alias = "ll")]
+    Text,
+    #[value(alias = "bc")]
+    Bitcode,
+}
+
+impl OutputOptions {
+    /// Writes `module`, but does not yet replace the old file.
+    pub fn stage(&self, module: &Module, llvm: &LlvmOptions) -> Result<Staged> {
+        tracing::info!("writing {}", self.output.display());
+        let form = self.emit.unwrap_or_else(|| Form::of_path(&self.output));
+        if form == Form::Text {
+            return output::stage(&self.output, |sink| passloom_text::write(module, sink));
+        }
+        if output::is_standard_output(&self.output)
+            && platform::standard_output().is_ok_and(IsTerminal::is_terminal)
+        {
+            return Err(Error::usage(
+                Diagnostic::error("bitcode is not written to a terminal")
+                    .help("name a file with `-o`"),
+            ));
+        }
+        let bytes = form.encode(module, llvm)?;
+        output::stage(&self.output, |sink| sink.write_all(&bytes))
+    }
+}
+
+impl Form {
+    /// The bytes of `module` in this form.
+    pub fn encode(self, module: &Module, llvm: &LlvmOptions) -> Result<Vec<u8>> {
+        match self {
+            Self::Text => Ok(passloom_text::print(module).concat()),
+            Self::Bitcode => Ok(bitcode::assemble(module, llvm)?),
+        }
+    }
+
+    /// The usual ending of a file's name, without the dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "ll",
+            Self::Bitcode => "bc",
+        }
+    }
+
+    fn of_path(path: &Path) -> Self {
+        let is_bitcode = path
+            .extension()
+            .is_some_and(|extension| extension == Self::Bitcode.extension());
+        if is_bitcode {
+            Self::Bitcode
+        } else {
+            Self::Text
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The arguments that say what to run, and how.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Args;
+use passloom_engine::Settings;
+use passloom_loader::{Catalogue, SearchPath, read_manifest};
+use passloom_pipeline::model::{Action, OnError, OptionOverride, Pipeline, Step};
+use passloom_pipeline::{Lock, Mistakes, Source, load_pipeline, parse_override, parse_pass_list};
+
+use crate::llvm::LlvmOptions;
+
+/// Which pipeline to run.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Pipeline")]
+pub struct PipelineOptions {
+    /// A shipped pipeline, or a TOML file [default: default]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub pipeline: Option<PathBuf>,
+
+    /// Passes, as in `infer-flags@1.0<nuw=false>,llvm(instcombine)`
+    #[arg(short, long, value_name = "LIST", conflicts_with = "pipeline")]
+    pub passes: Option<String>,
+
+    #[command(flatten)]
+    pub adjustments: Adjustments,
+}
+
+/// Changes to a pipeline that need no edit of its file.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Pipeline")]
+pub struct Adjustments {
+    /// Override an option in every step that runs PASS
+    #[arg(long, value_name = "PASS.OPTION=VALUE")]
+    pub set: Vec<String>,
+
+    /// Run only on functions whose plain or demangled name matches
+    #[arg(long, value_name = "GLOB")]
+    pub only: Vec<String>,
+
+    /// Do not run on functions whose plain or demangled name matches
+    #[arg(long, value_name = "GLOB")]
+    pub skip: Vec<String>,
+
+    /// What a failed pass does, in steps that do not say [default: stop]
+    #[arg(long, value_name = "ACTION", value_parser = ["stop", "skip"])]
+    pub on_error: Option<String>,
+
+    /// Refuse any library that is not in the pipeline's lock file
+    #[arg(long)]
+    pub locked: bool,
+}
+
+/// Where plugins are looked for, before the usual places.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Plugins")]
+pub struct PluginOptions {
+    /// Use this library, whatever other versions there are
+    #[arg(long = "plugin", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+
+    /// Look for plugins in this folder too
+    #[arg(long = "plugin-dir", value_name = "DIR")]
+    pub folders: Vec<PathBuf>,
+}
+
+/// How passes are run.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Running")]
+pub struct RunOptions {
+    /// Run passes on `optnone` functions too, such as all that `clang -O0` emits
+    #[arg(long)]
+    pub ignore_optnone: bool,
+
+    /// What passes derive their random numbers from
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+
+    /// Verify the whole module after each stage, and a function after each of its loops
+    #[arg(long)]
+    pub verify_each: bool,
+
+    /// Recompute each cached analysis when it is used, and fail if the answers differ
+    #[arg(long)]
+    pub verify_analyses: bool,
+
+    /// Fail if one call of a pass takes longer than this
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub timeout: Option<Duration>,
+
+    /// Where a failed pass leaves its reproducer [default: the system's temporary folder]
+    #[arg(long, value_name = "DIR", env = "PASSLOOM_REPRODUCER_DIR")]
+    pub reproducer_dir: Option<PathBuf>,
+
+    /// Leave none.
+    #[arg(skip)]
+    pub without_reproducer: bool,
+
+    #[command(flatten)]
+    pub plugins: PluginOptions,
+
+    #[command(flatten)]
+    pub llvm: LlvmOptions,
+}
+
+/// Reads a positive number of seconds.
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let duration = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| !duration.is_zero())
+        .ok_or_else(|| "expected a positive number of seconds".into())
+}
+
+impl PipelineOptions {
+    /// The shipped pipeline or the file, if no list of passes is given.
+    fn target(&self) -> &Path {
+        self.pipeline.as_deref().unwrap_or(Path::new("default"))
+    }
+
+    pub(super) fn read(&self, mistakes: &mut Mistakes) -> Pipeline {
+        let pipeline = match &self.passes {
+            Some(list) => parse_pass_list(&Source::new("--passes", list), mistakes),
+            None => load_pipeline(self.target(), mistakes),
+        };
+        Pipeline {
+            description: pipeline.description.clone(),
+            plugins: Vec::new(),
+            steps: vec![self.adjustments.step_around(pipeline)],
+        }
+    }
+
+    pub(super) fn lock(&self, mistakes: &mut Mistakes) -> Option<Arc<Lock>> {
+        if self.adjustments.locked && self.passes.is_some() {
+            mistakes.add(
+                None,
+                "`--locked` needs a pipeline: a list of passes has no lock file",
+            );
+            return None;
+        }
+        self.adjustments
+            .locked
+            .then(|| Lock::read(&Lock::path_for(self.target()), mistakes))?
+            .map(Arc::new)
+    }
+}
+
+impl Adjustments {
+    pub(super) fn overrides(&self, mistakes: &mut Mistakes) -> Vec<OptionOverride> {
+        self.set
+            .iter()
+            .filter_map(|text| parse_override(&Source::new("--set", text), mistakes))
+            .collect()
+    }
+
+    fn step_around(&self, pipeline: Pipeline) -> Step {
+        let place = |option: &str, text: &str| {
+            let source = Source::new(option, text);
+            source.at(0..source.text.len())
+        };
+        let globs = |option, globs: &[String]| {
+            globs
+                .iter()
+                .map(|glob| place(option, glob).holding(glob.clone()))
+                .collect()
+        };
+        Step {
+            only: (!self.only.is_empty()).then(|| globs("--only", &self.only)),
+            skip: globs("--skip", &self.skip),
+            on_error: (self.on_error.as_deref() == Some("skip")).then_some(OnError::Skip),
+            ..Step::new(
+                Action::Include {
+                    target: String::new(),
+                    pipeline,
+                },
+                place("command line", ""),
+            )
+        }
+    }
+}
+
+impl PluginOptions {
+    /// Names `files`, in the place of any other named libraries of the same plugins.
+    pub fn prefer(&mut self, files: Vec<PathBuf>) {
+        let plugin_of = |file: &PathBuf| read_manifest(file).ok().map(|manifest| manifest.name);
+        let replaced: Vec<_> = files.iter().filter_map(plugin_of).collect();
+        self.files
+            .retain(|file| plugin_of(file).is_none_or(|name| !replaced.contains(&name)));
+        self.files.splice(..0, files);
+    }
+
+    /// Every plugin that these options and the usual places have.
+    pub fn catalogue(&self) -> Catalogue {
+        Catalogue::scan(SearchPath::new(&self.files, &self.folders))
+    }
+}
+
+impl RunOptions {
+    /// The engine's share of the options.
+    pub fn settings(&self) -> Settings {
+        Settings {
+            ignore_optnone: self.ignore_optnone,
+            verify_each: self.verify_each,
+            verify_analyses: self.verify_analyses,
+            seed: self.seed,
+            ..Settings::default()
+        }
+    }
+}

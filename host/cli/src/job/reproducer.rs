@@ -1,0 +1,209 @@
+//! What a failed pass leaves behind: a folder from which `passloom replay` makes it fail again.
+//!
+//! The folder holds the IR just before the pass, a pipeline of that one step, and a [`Record`] of
+//! the settings and libraries. Format 1 is frozen.
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use passloom_engine::{Failure, escape_glob};
+use passloom_loader::{Origin, PassEntry, Plugin};
+use passloom_pipeline::{LockedPlugin, Mistakes, ResolvedAction, Selection, read_versioned};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Job;
+use crate::error::Result;
+use crate::platform::shell_word;
+
+/// The name of the module in the folder.
+pub const INPUT_FILE: &str = "input.ll";
+/// The name of the pipeline in the folder.
+pub const PIPELINE_FILE: &str = "pipeline.toml";
+const RECORD_FILE: &str = "reproducer.toml";
+const FORMAT: u32 = 1;
+
+/// All else that the failure may depend on.
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Record {
+    format: u32,
+    /// The version of the host.
+    pub passloom: String,
+    /// The message of the failure.
+    pub failure: String,
+    /// The release of the module's dialect.
+    pub llvm_version: u32,
+    /// `--llvm-dir`
+    pub llvm_dir: Option<PathBuf>,
+    /// `--seed`, whose bits are read as a signed number because TOML has no others.
+    pub seed: i64,
+    /// `--ignore-optnone`
+    pub ignore_optnone: bool,
+    /// `--verify-each`
+    pub verify_each: bool,
+    /// `--verify-analyses`
+    pub verify_analyses: bool,
+    /// `--timeout`, in seconds.
+    pub timeout: Option<f64>,
+    /// The folders of `--plugin-dir` and `PASSLOOM_PLUGIN_PATH`.
+    pub plugin_dirs: Vec<PathBuf>,
+    /// The library of the pass, then the named ones whose analyses it may have used.
+    #[serde(default, rename = "plugin")]
+    pub plugins: Vec<RecordedPlugin>,
+}
+
+/// A library, and where it was.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct RecordedPlugin {
+    /// Its name, version and hash.
+    #[serde(flatten)]
+    pub identity: LockedPlugin,
+    /// Its absolute path.
+    pub path: PathBuf,
+}
+
+impl Record {
+    /// Reads the record of the reproducer in `folder`.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let mut mistakes = Mistakes::default();
+        let record = read_versioned(
+            &folder.join(RECORD_FILE),
+            "reproducer",
+            FORMAT,
+            &mut mistakes,
+        );
+        Ok(mistakes.into_result(record)?.expect("nothing was wrong"))
+    }
+
+    fn of(job: &Job, failure: &Failure, llvm_version: u32) -> std::io::Result<Self> {
+        let options = &job.options;
+        let folders = job
+            .catalogue
+            .search_path
+            .folders
+            .iter()
+            .filter(|(_, origin)| *origin < Origin::Installed);
+        let record = |plugin: &Arc<Plugin>| {
+            Ok(RecordedPlugin {
+                identity: LockedPlugin::of(plugin)?,
+                path: plugin.path.clone(),
+            })
+        };
+        Ok(Self {
+            format: FORMAT,
+            passloom: env!("CARGO_PKG_VERSION").into(),
+            failure: failure.to_string(),
+            llvm_version,
+            llvm_dir: options
+                .llvm
+                .llvm_dir
+                .as_ref()
+                .map(std::path::absolute)
+                .transpose()?,
+            seed: options.seed.cast_signed(),
+            ignore_optnone: options.ignore_optnone,
+            verify_each: options.verify_each,
+            verify_analyses: options.verify_analyses,
+            timeout: options.timeout.map(|timeout| timeout.as_secs_f64()),
+            plugin_dirs: folders
+                .map(|(folder, _)| std::path::absolute(folder))
+                .collect::<std::io::Result<_>>()?,
+            plugins: plugins_involved(job, failure)
+                .into_iter()
+                .map(record)
+                .collect::<std::io::Result<_>>()?,
+        })
+    }
+}
+
+/// Writes a reproducer in a new folder, and returns the command that replays it.
+pub(super) fn write(job: &Job, failure: &Failure) -> std::result::Result<String, Box<dyn Error>> {
+    let parent = job
+        .options
+        .reproducer_dir
+        .clone()
+        .unwrap_or_else(std::env::temp_dir);
+    fs::create_dir_all(&parent)?;
+    let folder = tempfile::Builder::new()
+        .prefix("passloom-reproducer-")
+        .tempdir_in(std::path::absolute(parent)?)?;
+    let module = failure.module_before();
+    fs::write(
+        folder.path().join(INPUT_FILE),
+        passloom_text::print(&module).concat(),
+    )?;
+    fs::write(
+        folder.path().join(PIPELINE_FILE),
+        toml::to_string(&json!({ "step": [failed_step(job, failure)] }))?,
+    )?;
+    fs::write(
+        folder.path().join(RECORD_FILE),
+        toml::to_string(&Record::of(job, failure, module.dialect().version)?)?,
+    )?;
+    let program = std::env::args_os()
+        .next()
+        .unwrap_or_else(|| "passloom".into());
+    Ok(format!(
+        "{} replay {}",
+        shell_word(program),
+        shell_word(folder.keep())
+    ))
+}
+
+fn failed_step(job: &Job, failure: &Failure) -> Value {
+    let resolved = &job.resolved.steps[failure.step.index];
+    let mut step = match &resolved.action {
+        ResolvedAction::Llvm(passes) => json!({ "llvm": passes }),
+        ResolvedAction::Pass { options, .. } => {
+            let mut options = options.clone();
+            options.retain(|_, value| !value.is_null());
+            json!({ "pass": failure.step.info().name, "options": options })
+        }
+    };
+    let selections = match &failure.function {
+        Some(function) => &[Selection {
+            only: Some(vec![escape_glob(function)]),
+            skip: Vec::new(),
+        }],
+        None => &resolved.selections[..],
+    };
+    // A step has one `only`, so each further one needs a step around it.
+    for (depth, Selection { only, skip }) in selections.iter().rev().enumerate() {
+        if depth > 0 {
+            step = json!({ "repeat": { "max": 1 }, "step": [step] });
+        }
+        for (key, globs) in [
+            ("only", only.as_ref()),
+            ("skip", Some(skip).filter(|skip| !skip.is_empty())),
+        ] {
+            if let Some(globs) = globs {
+                step[key] = json!(globs);
+            }
+        }
+    }
+    step
+}
+
+fn plugins_involved<'a>(job: &'a Job, failure: &Failure) -> Vec<&'a Arc<Plugin>> {
+    let ResolvedAction::Pass { plugin, .. } = &job.resolved.steps[failure.step.index].action else {
+        return Vec::new();
+    };
+    let mut involved = vec![plugin];
+    let named = job
+        .catalogue
+        .plugins
+        .iter()
+        .filter(|plugin| plugin.origin.is_named_outright());
+    for other in named.chain(&job.resolved.plugins) {
+        let is_new = involved
+            .iter()
+            .all(|plugin| plugin.manifest.name != other.manifest.name);
+        if is_new && other.manifest.passes.iter().any(PassEntry::is_analysis) {
+            involved.push(other);
+        }
+    }
+    involved
+}

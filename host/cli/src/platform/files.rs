@@ -1,0 +1,59 @@
+//! Standard output, the paths that stand for open files, and the ways of the shell.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+/// What standard output was when the process began.
+pub fn standard_output() -> io::Result<&'static File> {
+    static ORIGINAL: OnceLock<File> = OnceLock::new();
+    if let Some(file) = ORIGINAL.get() {
+        return Ok(file);
+    }
+    let duplicate = io::stdout().as_fd().try_clone_to_owned()?;
+    Ok(ORIGINAL.get_or_init(|| duplicate.into()))
+}
+
+/// Sends what is printed from now on to standard error. [`standard_output`] is not affected.
+pub fn divert_standard_output() -> io::Result<()> {
+    standard_output()?;
+    // SAFETY: descriptor 1 stays open, so nobody's handle dangles.
+    match unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
+}
+
+/// Whether `path` is a name of descriptor 1.
+pub fn names_standard_output(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"]
+        .iter()
+        .any(|name| path == *name)
+}
+
+/// Whether `path` is a name of a descriptor. Its owner would not see a file put in its place.
+pub fn names_open_file(path: &Path) -> bool {
+    path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd")
+}
+
+/// Whether `path` is a program.
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
+}
+
+/// `word` as a shell would have to be given it.
+pub fn shell_word(word: impl AsRef<OsStr>) -> String {
+    let word = word.as_ref().to_string_lossy();
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "/._-+:,@".contains(character);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.into_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

@@ -1,0 +1,51 @@
+//! A child process together with all that it starts.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::{Mutex, PoisonError};
+
+/// The groups whose leaders have not been waited for, so that their ids cannot be somebody else's.
+static LIVE: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+
+/// A process group of its own, which is killed with the value unless its leader has ended.
+pub struct ProcessGroup(Child);
+
+/// Kills every group. The terminal's Ctrl-C does not reach them.
+pub fn kill_process_groups() {
+    LIVE.lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .drain(..)
+        .for_each(kill);
+}
+
+impl ProcessGroup {
+    /// Starts `command` as the leader of a new group.
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        let mut live = LIVE.lock().unwrap_or_else(PoisonError::into_inner);
+        let child = command.process_group(0).spawn()?;
+        live.push(child.id());
+        Ok(Self(child))
+    }
+
+    /// How the leader ended, if it has.
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        let mut live = LIVE.lock().unwrap_or_else(PoisonError::into_inner);
+        let status = self.0.try_wait()?;
+        live.retain(|&id| status.is_none() || id != self.0.id());
+        Ok(status)
+    }
+}
+
+impl Drop for ProcessGroup {
+    fn drop(&mut self) {
+        let mut live = LIVE.lock().unwrap_or_else(PoisonError::into_inner);
+        live.extract_if(.., |id| *id == self.0.id()).for_each(kill);
+        let _ = self.0.wait();
+    }
+}
+
+fn kill(group: u32) {
+    // SAFETY: the call takes no pointers.
+    unsafe { libc::killpg(group.cast_signed(), libc::SIGKILL) };
+}

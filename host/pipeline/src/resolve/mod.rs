@@ -1,0 +1,413 @@
+//! Turns a pipeline into a plan: chooses and loads each library, and checks each option.
+
+mod scope;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use passloom_abi::PassKind as ManifestKind;
+use passloom_engine::{
+    self as engine, Filter, OnError, Pass, PassInfo, PassKind, PassStep, Plan, activity,
+};
+use passloom_loader::{Catalogue, Origin, Plugin};
+use serde_json::{Map, Value};
+
+use crate::model::{self, Action, OptionOverride, PassRequest, Pipeline, PluginRequirement, Step};
+use crate::options::{check_options, open, options_of};
+use crate::{Located, Location, Lock, Mistakes};
+use scope::{AnalysesInScope, PluginScope, Wanted};
+
+/// Makes the pass of an `llvm` step from the text of its passes.
+pub type StockPasses<'a> = &'a dyn Fn(&str) -> Result<Arc<dyn Pass>, String>;
+
+/// What a pipeline is resolved against.
+pub struct Environment<'a> {
+    /// The plugins that there are.
+    pub catalogue: Arc<Catalogue>,
+    /// The only ones that may be used, if there is such a list.
+    pub lock: Option<Arc<Lock>>,
+    /// Options that win over the pipeline's own.
+    pub overrides: &'a [OptionOverride],
+    /// What runs `llvm` steps.
+    pub stock_passes: StockPasses<'a>,
+}
+
+/// A pipeline that is ready to run.
+#[derive(Default)]
+pub struct Resolved {
+    /// What the engine runs.
+    pub plan: Plan,
+    /// What each pass of the plan was made from, by its index.
+    pub steps: Vec<ResolvedStep>,
+    /// The plugins that steps use or `[plugins]` tables ask for.
+    pub plugins: Vec<Arc<Plugin>>,
+    /// The pipeline files that the steps came from.
+    pub files: Vec<PathBuf>,
+}
+
+/// What one pass of a plan was made from.
+pub struct ResolvedStep {
+    /// What it runs.
+    pub action: ResolvedAction,
+    /// The `only` and `skip` of the step and of those around it, outermost first.
+    pub selections: Vec<Selection>,
+}
+
+/// What a step runs.
+pub enum ResolvedAction {
+    /// A pass of a plugin.
+    Pass {
+        /// The library that was chosen.
+        plugin: Arc<Plugin>,
+        /// The options that were given.
+        options: Map<String, Value>,
+    },
+    /// Stock passes, as for `opt -passes=`.
+    Llvm(String),
+}
+
+/// The `only` and `skip` of one step.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// Globs, one of which a name must match.
+    pub only: Option<Vec<String>>,
+    /// Globs, none of which it may match.
+    pub skip: Vec<String>,
+}
+
+/// Resolves `pipeline`. The result is fit to run only if nothing was added to `mistakes`.
+///
+/// This opens the chosen libraries, and no others.
+pub fn resolve(
+    pipeline: &Pipeline,
+    environment: &Environment<'_>,
+    mistakes: &mut Mistakes,
+) -> Resolved {
+    let mut plugins = PluginScope {
+        catalogue: Arc::clone(&environment.catalogue),
+        lock: environment.lock.clone(),
+        named: Vec::new(),
+        requirements: Vec::new(),
+        is_incomplete: false,
+    };
+    for broken in environment
+        .catalogue
+        .broken
+        .iter()
+        .filter(|broken| broken.origin.is_named_outright())
+    {
+        mistakes.add(None, broken.to_string());
+        plugins.is_incomplete = true;
+    }
+    let surroundings = Surroundings {
+        plugins,
+        selections: Vec::new(),
+        on_error: OnError::Stop,
+    };
+    let mut resolver = Resolver {
+        environment,
+        mistakes,
+        resolved: Resolved::default(),
+        pass_names: Vec::new(),
+        missing: Vec::new(),
+    };
+    resolver.resolved.plan.steps = resolver.pipeline(pipeline, surroundings);
+    resolver.refuse_unused_overrides();
+    resolver.resolved
+}
+
+struct Resolver<'a> {
+    environment: &'a Environment<'a>,
+    mistakes: &'a mut Mistakes,
+    resolved: Resolved,
+    /// The pass of each step, whether or not it was found.
+    pass_names: Vec<String>,
+    /// The plugins of steps that have been reported, and need not be for their table too.
+    missing: Vec<String>,
+}
+
+/// What a step inherits from those that hold it.
+#[derive(Clone)]
+struct Surroundings {
+    plugins: PluginScope,
+    selections: Vec<(Selection, Filter)>,
+    on_error: OnError,
+}
+
+/// Recursion is bounded by [`model::MAX_NESTING`].
+impl Resolver<'_> {
+    fn pipeline(
+        &mut self,
+        pipeline: &Pipeline,
+        mut surroundings: Surroundings,
+    ) -> Vec<engine::Step> {
+        let sound: Vec<_> = pipeline
+            .plugins
+            .iter()
+            .filter(|entry| self.enter_requirement(entry, &mut surroundings.plugins))
+            .collect();
+        let steps = self.steps(&pipeline.steps, &surroundings);
+        for entry in sound {
+            match surroundings
+                .plugins
+                .choose(Wanted::Plugin(&entry.name.value), None)
+            {
+                Ok(plugin) => self.note_use(&plugin),
+                Err(_) if self.missing.contains(&entry.name.value) => {}
+                Err(mistake) => self.mistakes.put(&entry.name.location, *mistake),
+            }
+        }
+        steps
+    }
+
+    /// Says whether the entry's own library, if it names one, is sound.
+    fn enter_requirement(&mut self, entry: &PluginRequirement, scope: &mut PluginScope) -> bool {
+        let version = entry.version.as_ref().map(|version| &version.value);
+        scope
+            .requirements
+            .push((entry.name.value.clone(), version.cloned()));
+        let Some(path) = &entry.path else {
+            return true;
+        };
+        let complaint = match Plugin::read(&path.value, Origin::NamedInPipeline) {
+            Err(broken) => broken.to_string(),
+            Ok(plugin) if plugin.manifest.name != entry.name.value => format!(
+                "this library is not plugin `{}`, but {plugin}",
+                entry.name.value
+            ),
+            Ok(plugin) => {
+                match version.filter(|version| !version.matches(&plugin.manifest.version)) {
+                    Some(version) => format!("{plugin} does not meet `{version}`"),
+                    None => {
+                        scope.named.push(Arc::new(plugin));
+                        return true;
+                    }
+                }
+            }
+        };
+        self.mistakes.add(&path.location, complaint);
+        scope.is_incomplete = true;
+        false
+    }
+
+    fn steps(&mut self, steps: &[Step], outer: &Surroundings) -> Vec<engine::Step> {
+        let mut planned = Vec::new();
+        for step in steps {
+            if let Some(file) = step
+                .location
+                .source
+                .path
+                .as_ref()
+                .filter(|file| !self.resolved.files.contains(file))
+            {
+                self.resolved.files.push(file.clone());
+            }
+            let surroundings = self.surroundings_of(step, outer);
+            match &step.action {
+                _ if !step.enabled => {}
+                Action::Include { pipeline, .. } => {
+                    planned.extend(self.pipeline(pipeline, surroundings))
+                }
+                Action::Repeat { max, steps } => planned.push(engine::Step::Repeat {
+                    max: *max,
+                    steps: self.steps(steps, &surroundings),
+                }),
+                Action::Pass(request) => {
+                    let made = self.plugin_pass(request, &step.location, &surroundings.plugins);
+                    planned
+                        .extend(made.map(|(pass, action)| self.plan(pass, action, surroundings)));
+                }
+                Action::Llvm(passes) => match (self.environment.stock_passes)(passes) {
+                    Ok(pass) => planned.push(self.plan(
+                        pass,
+                        ResolvedAction::Llvm(passes.clone()),
+                        surroundings,
+                    )),
+                    Err(reason) => {
+                        self.mistakes.add(&step.location, reason);
+                    }
+                },
+            }
+        }
+        planned
+    }
+
+    fn surroundings_of(&mut self, step: &Step, outer: &Surroundings) -> Surroundings {
+        let mut surroundings = outer.clone();
+        match step.on_error {
+            Some(model::OnError::Stop) => surroundings.on_error = OnError::Stop,
+            Some(model::OnError::Skip) => surroundings.on_error = OnError::Skip,
+            None => {}
+        }
+        if step.only.is_none() && step.skip.is_empty() {
+            return surroundings;
+        }
+        let texts =
+            |globs: &[Located<String>]| globs.iter().map(|glob| glob.value.clone()).collect();
+        let selection = Selection {
+            only: step.only.as_deref().map(texts),
+            skip: texts(&step.skip),
+        };
+        match Filter::new(selection.only.as_deref(), &selection.skip) {
+            Ok(filter) => surroundings.selections.push((selection, filter)),
+            Err(whole) => {
+                let count = self.mistakes.count();
+                for glob in step.only.iter().flatten().chain(&step.skip) {
+                    if let Err(error) = Filter::new(None, std::slice::from_ref(&glob.value)) {
+                        self.mistakes.add(&glob.location, error.to_string());
+                    }
+                }
+                if self.mistakes.count() == count {
+                    self.mistakes.add(&step.location, whole.to_string());
+                }
+            }
+        }
+        surroundings
+    }
+
+    fn plugin_pass(
+        &mut self,
+        request: &PassRequest,
+        location: &Location,
+        scope: &PluginScope,
+    ) -> Option<(Arc<dyn Pass>, ResolvedAction)> {
+        let name = &request.name;
+        self.pass_names.push(name.clone());
+        let version = request.version.as_ref();
+        let plugin = match scope.choose(Wanted::Pass(name), version.map(|version| &version.value)) {
+            Ok(plugin) => plugin,
+            Err(mistake) => {
+                self.missing.push(name.clone());
+                if scope.offers(Wanted::Pass(name)) {
+                    self.mistakes.put(
+                        version.map_or(location, |version| &version.location),
+                        *mistake,
+                    );
+                } else if !scope.is_incomplete {
+                    self.mistakes.put(location, *mistake);
+                }
+                return None;
+            }
+        };
+        tracing::info!("pass `{name}` is from {plugin}");
+        self.note_use(&plugin);
+        match self.instantiate(request, &plugin, scope) {
+            Ok(made) => {
+                made.map(|(pass, options)| (pass, ResolvedAction::Pass { plugin, options }))
+            }
+            Err(reason) => {
+                self.mistakes
+                    .add(location, reason)
+                    .note(format!("`{name}` is from {plugin}"));
+                None
+            }
+        }
+    }
+
+    /// Gives nothing if an option is wrong, which is then among the mistakes.
+    fn instantiate(
+        &mut self,
+        request: &PassRequest,
+        plugin: &Arc<Plugin>,
+        scope: &PluginScope,
+    ) -> Result<Option<Instance>, String> {
+        let name = &request.name;
+        let entry = plugin
+            .manifest
+            .pass(name)
+            .expect("the plugin was chosen for it");
+        let kind = match entry.kind {
+            ManifestKind::Function => PassKind::Function,
+            ManifestKind::Loop => PassKind::Loop,
+            ManifestKind::Module => PassKind::Module,
+            _ => {
+                return Err(format!(
+                    "`{name}` is a {}, which cannot be a step",
+                    entry.kind_name()
+                ));
+            }
+        };
+        let overrides = self
+            .environment
+            .overrides
+            .iter()
+            .filter(|set| set.pass.value == *name);
+        let overrides: Vec<_> = overrides.map(|set| &set.setting).collect();
+        let count = self.mistakes.count();
+        let options = check_options(
+            name,
+            &options_of(plugin, name)?,
+            &request.options,
+            &overrides,
+            self.mistakes,
+        );
+        if self.mistakes.count() > count {
+            return Ok(None);
+        }
+        let info = PassInfo {
+            name: name.clone(),
+            version: Some(plugin.manifest.version.to_string()),
+            kind,
+            required: false,
+        };
+        let analyses = Arc::new(AnalysesInScope {
+            scope: scope.clone(),
+            own: Arc::clone(plugin),
+        });
+        let library = open(plugin)?;
+        let _entered = activity::enter(format!("setting up `{name}` from {plugin}"));
+        Ok(Some((
+            library.instantiate(info, options.clone(), analyses)?,
+            options,
+        )))
+    }
+
+    fn plan(
+        &mut self,
+        pass: Arc<dyn Pass>,
+        action: ResolvedAction,
+        surroundings: Surroundings,
+    ) -> engine::Step {
+        let (selections, filters) = surroundings.selections.into_iter().unzip();
+        let index = self.resolved.steps.len();
+        self.resolved
+            .steps
+            .push(ResolvedStep { action, selections });
+        engine::Step::Pass(Arc::new(PassStep {
+            index,
+            pass,
+            filters,
+            on_error: surroundings.on_error,
+        }))
+    }
+
+    fn note_use(&mut self, plugin: &Arc<Plugin>) {
+        if !self
+            .resolved
+            .plugins
+            .iter()
+            .any(|other| other.path == plugin.path)
+        {
+            self.resolved.plugins.push(Arc::clone(plugin));
+        }
+    }
+
+    fn refuse_unused_overrides(&mut self) {
+        let mut names: Vec<&str> = self.pass_names.iter().map(String::as_str).collect();
+        names.sort_unstable();
+        names.dedup();
+        for OptionOverride { pass, .. } in self.environment.overrides {
+            if !names.contains(&&*pass.value) {
+                let message = format!("no step of the pipeline runs `{}`", pass.value);
+                self.mistakes.add(&pass.location, message).suggest(
+                    &pass.value,
+                    &names,
+                    "pipeline's passes",
+                );
+            }
+        }
+    }
+}
+
+/// A pass that is set up, and the options that it was given.
+type Instance = (Arc<dyn Pass>, Map<String, Value>);
