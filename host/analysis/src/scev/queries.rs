@@ -45,6 +45,8 @@ pub struct ScalarEvolution<'a> {
 pub enum BuildError {
     /// The operands do not suit the operator, for this reason.
     Malformed(&'static str),
+    /// The start or the step of a recurrence is not computed before its loop.
+    Misplaced,
     /// It would be larger or wider than an expression may be.
     TooLarge,
 }
@@ -53,6 +55,7 @@ impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Malformed(reason) => f.write_str(reason),
+            Self::Misplaced => f.write_str("the start and the step must be computed before the loop"),
             Self::TooLarge => write!(
                 f,
                 "an expression has at most {SIZE_LIMIT} nodes and {WIDTH_LIMIT} bits"
@@ -419,10 +422,7 @@ impl Solver<'_> {
                     "the block is not the header of a loop",
                 )?;
                 require(!is_pointer(&&operands[1]), "a step cannot be a pointer")?;
-                require(
-                    self.can_recur(header, operands[0], operands[1]),
-                    "the start and the step must be computed before the loop",
-                )
+                self.can_recur(header, operands[0], operands[1]).then_some(()).ok_or(BuildError::Misplaced)
             }
             _ => Ok(()),
         }

@@ -296,7 +296,7 @@ fn nested_and_pointer_recurrences() {
             &[of("j"), of("n")],
             0
         ),
-        Err(BuildError::Malformed(_))
+        Err(BuildError::Misplaced)
     ));
 }
 

@@ -380,11 +380,15 @@ impl Generator<'_> {
                 self.name("join"),
                 self.values.len(),
             );
+            let before = self.block.clone();
             self.line(format!("br i1 {test}, label %{side}, label %{join}"));
             self.begin(&side);
             self.exit_test(&counters, false, "out", &join);
             self.values.truncate(kept);
             self.begin(&join);
+            let copied = self.value();
+            let copy = self.define(format!("phi i{} [ {copied}, %{before} ], [ {copied}, %{side} ]", self.width));
+            self.values.push(copy);
         }
         if depth == 0 && self.rng.u8(..4) == 0 {
             self.a_loop(depth + 1);

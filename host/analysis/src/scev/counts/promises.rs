@@ -156,7 +156,7 @@ impl Solver<'_> {
                 _ if matches!(opcode, Opcode::ICmp | Opcode::GetElementPtr) => {
                     operands.len().min(4)
                 }
-                _ => usize::from(opcode == Opcode::Select),
+                _ => usize::from(opcode == Opcode::Select || self.copied_by(inst).is_some()),
             };
             sources.extend(
                 operands[..count]

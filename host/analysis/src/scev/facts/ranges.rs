@@ -190,7 +190,16 @@ impl Solver<'_> {
                 range = range.intersection_preferring(&allowed, signedness);
             }
         }
-        range
+        self.as_multiple(expr, range)
+    }
+
+    /// Takes off the ends of a product's range what its constant factor rules out.
+    fn as_multiple(&self, expr: Expr, range: Range) -> Range {
+        let data = &self.exprs[expr];
+        match data.operands.first().filter(|_| data.operator == Operator::Mul).and_then(|&first| self.exprs.as_constant(first)) {
+            Some(factor) => range.restricted_to(&KnownBits::with_trailing_zeros(data.width, factor.trailing_zeros())),
+            None => range,
+        }
     }
 
     /// What a guard allows its left side to be.

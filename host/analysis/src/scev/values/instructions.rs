@@ -202,7 +202,9 @@ impl Solver<'_> {
             return Ok(self.extend(expr, width, signedness));
         };
         let (data, operands) = (function.body.inst(inst), function.body.operands(inst));
-        if data.opcode == Opcode::Phi {
+        if let Some(source) = self.copied_by(inst) {
+            return self.extension(source, width, signedness, phis, depth - 1);
+        } else if data.opcode == Opcode::Phi {
             let no_wrap = self.phi_no_wrap(inst);
             if let Some(wide) = self.extend_recurrence(expr, width, signedness, no_wrap) {
                 return Ok(wide);

@@ -25,8 +25,18 @@ impl Solver<'_> {
         match self.loops.with_header(self.function.block_of(phi)) {
             Some(id) if phis == Phis::Solved => self.header_phi(phi, id, DEGREE_LIMIT),
             Some(_) => Err(Obstacle::Opaque),
-            None => self.merge(phi, phis),
+            None => match self.copied_by(phi) {
+                Some(value) => self.operand(value, phis),
+                None => self.merge(phi, phis),
+            },
         }
+    }
+
+    /// The value that `inst` passes on, if it is a phi with that on all its edges.
+    pub(in crate::scev) fn copied_by(&self, inst: Inst) -> Option<Value> {
+        let mut values = (self.function.opcode(inst) == Opcode::Phi).then(|| self.function.incoming(inst).map(|entry| entry.0))?;
+        let first = values.next()?;
+        values.all(|value| value == first).then_some(first)
     }
 
     /// The one value that a header's phi takes from outside the loop, and the one from inside.

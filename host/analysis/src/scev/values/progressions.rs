@@ -38,8 +38,10 @@ impl Solver<'_> {
         let (start, step) = self.as_affine(expr, header)?;
         let mut no_wrap = NoWrap::all();
         let mut total = Some(Int::zero(self.width(step)));
-        for links in 1..=LINK_LIMIT {
+        let mut additions = 0;
+        for _ in 0..LINK_LIMIT {
             let link = self.link(value, header)?;
+            additions += u32::from(!link.addend.as_ref().is_some_and(Int::is_zero));
             no_wrap &= link.no_wrap;
             if let (Some(total), Some(addend)) = (&total, &link.addend)
                 && total.checked_add(addend, Unsigned).is_none()
@@ -52,7 +54,7 @@ impl Solver<'_> {
             value = link.source;
             if value == phi.into() {
                 // The step is the wrapping sum of several addends: it must be their true sum.
-                let is_exact = links == 1 || total.is_some();
+                let is_exact = additions == 1 || total.is_some();
                 return (is_exact && !no_wrap.is_empty()).then(|| {
                     let (start, step) = (self.range(start, Signed), self.range(step, Signed));
                     no_wrap.completed(&start, &step)
@@ -136,15 +138,11 @@ impl Solver<'_> {
     fn link(&mut self, value: Value, header: Block) -> Option<Link> {
         let (function, inst) = (self.function, value.as_inst()?);
         let (data, operands) = (function.body.inst(inst), function.body.operands(inst));
+        if let Some(source) = self.copied_by(inst).or_else(|| (data.opcode == Opcode::BitCast).then(|| operands[0])) {
+            return Some(Link { source, no_wrap: NoWrap::all(), addend: Some(Int::zero(self.width_of_type(data.ty)?)) });
+        }
         let mut no_wrap = NoWrap::promised_by(data.flags);
         let (source, others) = match data.opcode {
-            Opcode::BitCast => {
-                return Some(Link {
-                    source: operands[0],
-                    no_wrap: NoWrap::all(),
-                    addend: self.opaque_offset(value, operands[0]),
-                });
-            }
             Opcode::Add | Opcode::Or | Opcode::Sub | Opcode::GetElementPtr
                 if no_wrap.is_empty() =>
             {
