@@ -55,7 +55,9 @@ impl fmt::Display for BuildError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Malformed(reason) => f.write_str(reason),
-            Self::Misplaced => f.write_str("the start and the step must be computed before the loop"),
+            Self::Misplaced => {
+                f.write_str("the start and the step must be computed before the loop")
+            }
             Self::TooLarge => write!(
                 f,
                 "an expression has at most {SIZE_LIMIT} nodes and {WIDTH_LIMIT} bits"
@@ -422,7 +424,9 @@ impl Solver<'_> {
                     "the block is not the header of a loop",
                 )?;
                 require(!is_pointer(&&operands[1]), "a step cannot be a pointer")?;
-                self.can_recur(header, operands[0], operands[1]).then_some(()).ok_or(BuildError::Misplaced)
+                self.can_recur(header, operands[0], operands[1])
+                    .then_some(())
+                    .ok_or(BuildError::Misplaced)
             }
             _ => Ok(()),
         }

@@ -387,7 +387,10 @@ impl Generator<'_> {
             self.values.truncate(kept);
             self.begin(&join);
             let copied = self.value();
-            let copy = self.define(format!("phi i{} [ {copied}, %{before} ], [ {copied}, %{side} ]", self.width));
+            let copy = self.define(format!(
+                "phi i{} [ {copied}, %{before} ], [ {copied}, %{side} ]",
+                self.width
+            ));
             self.values.push(copy);
         }
         if depth == 0 && self.rng.u8(..4) == 0 {

@@ -196,8 +196,16 @@ impl Solver<'_> {
     /// Takes off the ends of a product's range what its constant factor rules out.
     fn as_multiple(&self, expr: Expr, range: Range) -> Range {
         let data = &self.exprs[expr];
-        match data.operands.first().filter(|_| data.operator == Operator::Mul).and_then(|&first| self.exprs.as_constant(first)) {
-            Some(factor) => range.restricted_to(&KnownBits::with_trailing_zeros(data.width, factor.trailing_zeros())),
+        match data
+            .operands
+            .first()
+            .filter(|_| data.operator == Operator::Mul)
+            .and_then(|&first| self.exprs.as_constant(first))
+        {
+            Some(factor) => range.restricted_to(&KnownBits::with_trailing_zeros(
+                data.width,
+                factor.trailing_zeros(),
+            )),
             None => range,
         }
     }

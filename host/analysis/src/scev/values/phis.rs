@@ -34,7 +34,8 @@ impl Solver<'_> {
 
     /// The value that `inst` passes on, if it is a phi with that on all its edges.
     pub(in crate::scev) fn copied_by(&self, inst: Inst) -> Option<Value> {
-        let mut values = (self.function.opcode(inst) == Opcode::Phi).then(|| self.function.incoming(inst).map(|entry| entry.0))?;
+        let mut values = (self.function.opcode(inst) == Opcode::Phi)
+            .then(|| self.function.incoming(inst).map(|entry| entry.0))?;
         let first = values.next()?;
         values.all(|value| value == first).then_some(first)
     }

@@ -138,8 +138,15 @@ impl Solver<'_> {
     fn link(&mut self, value: Value, header: Block) -> Option<Link> {
         let (function, inst) = (self.function, value.as_inst()?);
         let (data, operands) = (function.body.inst(inst), function.body.operands(inst));
-        if let Some(source) = self.copied_by(inst).or_else(|| (data.opcode == Opcode::BitCast).then(|| operands[0])) {
-            return Some(Link { source, no_wrap: NoWrap::all(), addend: Some(Int::zero(self.width_of_type(data.ty)?)) });
+        if let Some(source) = self
+            .copied_by(inst)
+            .or_else(|| (data.opcode == Opcode::BitCast).then(|| operands[0]))
+        {
+            return Some(Link {
+                source,
+                no_wrap: NoWrap::all(),
+                addend: Some(Int::zero(self.width_of_type(data.ty)?)),
+            });
         }
         let mut no_wrap = NoWrap::promised_by(data.flags);
         let (source, others) = match data.opcode {
