@@ -182,7 +182,7 @@ impl Analyses<'_> {
                 _ => kind.or(own_kind),
             };
         }
-        found.kind = kind?;
+        found.kind = kind.filter(|_| chain.carries(next.into()))?;
         let uses = found
             .chain
             .iter()

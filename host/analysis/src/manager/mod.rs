@@ -10,7 +10,7 @@ mod stats;
 use std::sync::Arc;
 use std::time::Duration;
 
-use passloom_ir::Function;
+use passloom_ir::{Body, Function, Global, Module};
 
 pub use cells::Dependence;
 pub(crate) use cells::{Memo, Stamp, Whole};
@@ -71,6 +71,16 @@ impl<'a> Analyses<'a> {
     #[inline]
     pub fn new(function: Function<'a>, cache: &'a FunctionAnalyses) -> Self {
         Self { function, cache }
+    }
+
+    /// Lets `ask` put questions about constants and globals alone, without a point, which need no
+    /// function.
+    pub fn of_constants<R>(module: &Module, ask: impl FnOnce(Analyses<'_>) -> R) -> R {
+        let (body, cache) = (Body::default(), FunctionAnalyses::default());
+        ask(Analyses::new(
+            Function::new(module, Global::from_u32(0), &body),
+            &cache,
+        ))
     }
 
     /// The function that is analysed.

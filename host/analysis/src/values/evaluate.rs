@@ -366,8 +366,14 @@ impl<'a, 's> Scope<'a, 's> {
                 }
             });
         }
-        let cannot_reach_null = flags.contains(Flags::NUW)
-            || flags.contains(Flags::INBOUNDS) && !function.is_null_valid(space);
+        // What holds of a constant must not depend on the function that asks.
+        let is_null_outside = if base.is_local() {
+            !function.is_null_valid(space)
+        } else {
+            base.as_global().is_some()
+        };
+        let cannot_reach_null =
+            flags.contains(Flags::NUW) || flags.contains(Flags::INBOUNDS) && is_null_outside;
         let facts = Facts::of_bits(bits);
         Some(if cannot_reach_null && start.is_non_zero() {
             facts.without_zero()

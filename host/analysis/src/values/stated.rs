@@ -2,8 +2,8 @@
 
 use passloom_facts::{Int, KnownBits, Range};
 use passloom_ir::{
-    Attr, AttrKind, AttrPosition, AttrValue, Detail, Function, Global, GlobalKind, Inst, Linkage,
-    MdValue, Opcode, Symbol, Value, ValueKind,
+    Align, Attachments, Attr, AttrKind, AttrPosition, AttrValue, Detail, Function, Global,
+    GlobalKind, Inst, Linkage, MdValue, Module, Opcode, Symbol, Type, Value, ValueKind,
 };
 
 use super::Facts;
@@ -74,15 +74,15 @@ pub(super) fn annotations(function: Function<'_>, value: Value, width: u32) -> F
         return facts;
     };
     let data = function.inst(inst);
-    if let Detail::Alloca { align, .. } = data.detail {
-        facts = aligned(facts, align.map_or(1, |align| align.bytes()));
+    if let Detail::Alloca { align, allocated } = data.detail {
+        facts = aligned(facts, written_or_natural(function.module, align, allocated));
         return if objects_are_non_null() {
             facts.without_zero()
         } else {
             facts
         };
     }
-    if data.attachments == passloom_ir::Attachments::EMPTY {
+    if data.attachments == Attachments::EMPTY {
         return facts;
     }
     if (data.opcode == Opcode::Load || data.opcode.is_call())
@@ -111,13 +111,9 @@ pub(super) fn address(function: Function<'_>, global: Global, width: u32) -> Fac
     let mut facts = Facts::unknown(width);
     match &data.kind {
         GlobalKind::Variable(_) => {
-            let natural = || Some(module.data_layout().of(module, data.value_type)?.align);
             facts = aligned(
                 facts,
-                data.align
-                    .map(|align| align.bytes())
-                    .or_else(natural)
-                    .unwrap_or(1),
+                written_or_natural(module, data.align, data.value_type),
             );
         }
         // Some targets keep a mode in the low bits of a function's address.
@@ -126,7 +122,7 @@ pub(super) fn address(function: Function<'_>, global: Global, width: u32) -> Fac
     }
     let attachments = module.attachments(data.attachments);
     let may_be_null = data.linkage == Linkage::ExternWeak
-        || function.is_null_valid(module.address_space(data.pointer_type).unwrap_or(0))
+        || module.address_space(data.pointer_type) != Some(0)
         || attachments
             .iter()
             .any(|entry| module.text(entry.kind) == "absolute_symbol");
@@ -145,6 +141,11 @@ pub(super) fn aligned(facts: Facts, bytes: u64) -> Facts {
     let bits =
         KnownBits::with_trailing_zeros(facts.width(), bytes.trailing_zeros().min(facts.width()));
     facts.with_bits(&bits)
+}
+
+fn written_or_natural(module: &Module, written: Option<Align>, ty: Type) -> u64 {
+    let natural = || Some(module.data_layout().of(module, ty)?.align);
+    written.map(Align::bytes).or_else(natural).unwrap_or(1)
 }
 
 fn attached_range(function: Function<'_>, inst: Inst, width: u32) -> Option<Facts> {

@@ -110,6 +110,11 @@ fn reductions_are_told_from_what_only_looks_like_one() {
             "%t = icmp ult i32 %acc, %x; %w = zext i1 %t to i32; %next = add i32 %w, 1",
             None,
         ),
+        (
+            "i1",
+            "%t = xor i1 %acc, %x; %next = icmp ult i1 %t, %c",
+            None,
+        ),
         ("float", "%next = fadd float %acc, %x", Some(FAdd)),
         (
             "float",

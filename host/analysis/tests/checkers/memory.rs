@@ -223,6 +223,7 @@ fn only_what_cannot_trap_is_speculated() {
         declare i32 @copies(ptr byval(i32)) speculatable  declare i32 @plain() nounwind willreturn memory(none)
         define void @f(ptr align 4 dereferenceable(8) %p, ptr align 4 dereferenceable_or_null(4) %maybe, ptr %seen, i32 noundef %n, i32 %any) ATTRIBUTES {
         entry:
+          %slot = alloca i32
           store i32 0, ptr %seen
           %nonzero = icmp ne i32 %n, 0
           %nonnull = icmp ne ptr %maybe, null
@@ -234,6 +235,7 @@ fn only_what_cannot_trap_is_speculated() {
           br label %probe
         probe:
           %inside = load i32, ptr %second
+          %local = load i32, ptr %slot
           %beyond = load i32, ptr %third
           %overaligned = load i32, ptr %p, align 8
           %volatile = load volatile i32, ptr %p
@@ -263,19 +265,19 @@ fn only_what_cannot_trap_is_speculated() {
             "",
             "entry",
             Annotations::Kept,
-            "inside again by.constant odd pure",
+            "inside local again by.constant odd pure",
         ),
         (
             "",
             "entry",
             Annotations::Stripped,
-            "inside promised again by.constant odd pure demanding",
+            "inside local promised again by.constant odd pure demanding",
         ),
         (
             "",
             "guarded",
             Annotations::Kept,
-            "inside unless.null by.constant by.tested odd pure copy",
+            "inside local unless.null by.constant by.tested odd pure copy",
         ),
         (
             "sanitize_address",
@@ -295,4 +297,32 @@ fn only_what_cannot_trap_is_speculated() {
             },
         );
     }
+}
+
+#[test]
+fn constants_need_no_function() {
+    let module = crate::parse(
+        "@g = global [4 x i32] zeroinitializer, align 16  @h = alias i8, getelementptr inbounds (i8, ptr @g, i64 4)",
+    );
+    let [g, h] = ["g", "h"].map(|name| {
+        module
+            .global(module.find_global(name).unwrap())
+            .operands()
+            .next()
+            .unwrap()
+    });
+    passloom_analysis::Analyses::of_constants(&module, |analyses| {
+        assert_eq!(
+            (
+                analyses.dereferenceable_bytes(h, None),
+                analyses.alignment(h, None)
+            ),
+            (12, 4)
+        );
+        assert!(analyses.is_non_zero(h, None) && analyses.is_guaranteed_defined(g, None));
+        assert_eq!(
+            analyses.underlying_object(h),
+            module.find_global("g").unwrap().into()
+        );
+    });
 }
