@@ -194,6 +194,21 @@ fn trip_counts() {
 }
 
 #[test]
+fn an_exit_with_no_count_may_come_before_one_that_has() {
+    // The second test runs only if `%a` is zero. Its count is then zero, but not otherwise.
+    let text = "define void @f(i8 %a, ptr %p) {
+        entry: br label %loop
+        loop: %i = phi i8 [ 0, %entry ], [ %next, %latch ]
+          %zero = icmp eq i8 %a, 0
+          br i1 %zero, label %latch, label %done
+        latch: %next = add i8 %i, 1
+          %more = icmp ne i8 %i, %a
+          br i1 %more, label %loop, label %done
+        done: ret void }";
+    assert_eq!(counts(text), "0 <= 0");
+}
+
+#[test]
 fn a_flag_holds_of_an_expression_only_if_poison_is_undefined_behaviour() {
     for (test, expected) in [("%next", true), ("%a", false)] {
         let body = format!(

@@ -77,8 +77,10 @@ impl Solver<'_> {
         }
         exits.sort_by_key(|exit| self.position(exit.0));
         let mut count = self.earliest(exits.iter().map(|exit| &exit.1));
-        if !all_are_counted && !count.constant_max.as_ref().is_some_and(Int::is_zero) {
-            count.exact = None;
+        match count.constant_max.clone() {
+            Some(bound) if bound.is_zero() => count = self.at_most(bound),
+            _ if !all_are_counted => count.exact = None,
+            _ => {}
         }
 
         let phis = self.header_recurrences(id, bottom);
