@@ -88,7 +88,18 @@ impl Diagnostic {
 
     /// Places the diagnostic at `span` of `source`, which is the text of `file`.
     pub fn at(mut self, file: &str, source: &[u8], span: Range<usize>) -> Self {
-        self.excerpt = Some(Box::new(Excerpt::new(file, source, span)));
+        let excerpt = Excerpt::new(file, source, span);
+        let is_invisible = |character: &char| {
+            !character.is_ascii()
+                && (character.is_whitespace() || "\u{200b}\u{feff}".contains(*character))
+        };
+        if let Some(character) = excerpt.text.chars().find(is_invisible) {
+            self.notes.push(format!(
+                "this line has U+{:04X}, which only looks like a space",
+                u32::from(character)
+            ));
+        }
+        self.excerpt = Some(Box::new(excerpt));
         self
     }
 
@@ -267,6 +278,11 @@ mod tests {
         let shown = rendered(source.as_bytes(), start..start + 4);
         assert!(shown.starts_with("a.ll:2:100001: error: bad\n"), "{shown}");
         assert!(shown.contains("éHEREy") && shown.len() < 400, "{shown}");
+    }
+
+    #[test]
+    fn a_no_break_space_is_pointed_out() {
+        assert!(rendered("br\u{a0}i1".as_bytes(), 2..3).contains("this line has U+00A0"));
     }
 
     #[test]

@@ -99,6 +99,13 @@ impl Mistakes {
         mistakes.sort_by(|a, b| (position(a), &a.message).cmp(&(position(b), &b.message)));
         // A file that is included twice is checked twice.
         mistakes.dedup_by(|a, b| position(a) == position(b) && a.message == b.message);
+        // Where the host looked for plugins needs saying only once.
+        let mut said = std::collections::HashSet::new();
+        for mistake in &mut mistakes {
+            mistake
+                .notes
+                .retain(|note| !note.contains('\n') || said.insert(note.clone()));
+        }
         Err(mistakes)
     }
 }

@@ -2,7 +2,6 @@
 //!
 //! Only `type`, `enum`, `minimum`, `maximum` and `items` are understood. The plugin has the last word.
 
-use passloom_engine::activity;
 use passloom_loader::{Library, Plugin};
 use serde_json::{Map, Value};
 
@@ -25,8 +24,7 @@ pub struct OptionSpec {
 
 /// The options of `pass`. This opens the library, and so runs its code.
 pub fn options_of(plugin: &Plugin, pass: &str) -> Result<Vec<OptionSpec>, String> {
-    let library = open(plugin)?;
-    let _entered = activity::enter(format!("reading the options of `{pass}` from {plugin}"));
+    let library = Library::open(&plugin.path)?;
     let json = |text: &str| serde_json::from_str(text).unwrap_or_default();
     let specs = library
         .options(pass)?
@@ -42,11 +40,6 @@ pub fn options_of(plugin: &Plugin, pass: &str) -> Result<Vec<OptionSpec>, String
             name: declared.name,
         });
     Ok(specs.collect())
-}
-
-pub(crate) fn open(plugin: &Plugin) -> Result<std::sync::Arc<Library>, String> {
-    let _entered = activity::enter(format!("loading {plugin}"));
-    Library::open(&plugin.path)
 }
 
 /// The values of `settings`, then of `overrides`, which win.

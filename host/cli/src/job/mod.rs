@@ -13,7 +13,7 @@ use std::io::Write;
 use std::path::{Component, Path};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use passloom_engine::{Failure, Observer, Pass, PassStep, Report, Settings, activity};
+use passloom_engine::{Failure, Observer, Pass, PassStep, Report, Settings};
 use passloom_ir::Module;
 use passloom_loader::Catalogue;
 use passloom_pipeline::{Environment, Mistakes, Resolved, ResolvedAction, resolve};
@@ -173,13 +173,6 @@ impl Job {
                 .show();
             }
         }
-    }
-}
-
-impl Drop for Job {
-    fn drop(&mut self) {
-        let _entered = activity::enter("freeing the state of the passes".into());
-        self.resolved.plan.steps.clear();
     }
 }
 

@@ -6,14 +6,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use passloom_abi::PassKind as ManifestKind;
-use passloom_engine::{
-    self as engine, Filter, OnError, Pass, PassInfo, PassKind, PassStep, Plan, activity,
-};
-use passloom_loader::{Catalogue, Origin, Plugin};
+use passloom_engine::{self as engine, Filter, OnError, Pass, PassInfo, PassKind, PassStep, Plan};
+use passloom_loader::{Catalogue, Library, Origin, Plugin};
 use serde_json::{Map, Value};
 
 use crate::model::{self, Action, OptionOverride, PassRequest, Pipeline, PluginRequirement, Step};
-use crate::options::{check_options, open, options_of};
+use crate::options::{check_options, options_of};
 use crate::{Located, Location, Lock, Mistakes};
 use scope::{AnalysesInScope, PluginScope, Wanted};
 
@@ -354,8 +352,7 @@ impl Resolver<'_> {
             scope: scope.clone(),
             own: Arc::clone(plugin),
         });
-        let library = open(plugin)?;
-        let _entered = activity::enter(format!("setting up `{name}` from {plugin}"));
+        let library = Library::open(&plugin.path)?;
         Ok(Some((
             library.instantiate(info, options.clone(), analyses)?,
             options,

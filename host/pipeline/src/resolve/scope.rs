@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use passloom_loader::{AnalysisSource, Catalogue, Defect, FoundAnalysis, Plugin, STANDARD_PLUGINS};
+use passloom_loader::{
+    AnalysisSource, Catalogue, Defect, FoundAnalysis, Library, Plugin, STANDARD_PLUGINS,
+};
 use semver::VersionReq;
 
-use crate::options::open;
 use crate::{Lock, Mistake, nearest};
 
 /// The plugins that a step can use: the catalogue, seen through the `[plugins]` tables around it.
@@ -240,7 +241,7 @@ impl AnalysisSource for AnalysesInScope {
             ));
         }
         Ok(FoundAnalysis {
-            library: open(&plugin)?,
+            library: Library::open(&plugin.path).map_err(|reason| format!("{plugin}: {reason}"))?,
             kind: entry.kind,
         })
     }

@@ -7,7 +7,6 @@ use std::env::consts::DLL_SUFFIX;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use passloom_engine::activity;
 use passloom_loader::{
     Catalogue, Defect, Library, Origin, SearchPath, install_folder, read_manifest,
 };
@@ -158,13 +157,7 @@ fn checked_copy(library: &Path, folder: &Path) -> Result<(Temporary, String, Pat
         .and_then(|_| file.sync_all())
         .map_err(Error::cannot("install", library))?;
     let manifest = read_manifest(copy.path()).map_err(Error::cannot("install", library))?;
-    let _entered = activity::enter(format!("loading `{}`", library.display()));
-    let in_users_terms = |reason: String| {
-        reason.replace(&*copy.path().to_string_lossy(), &library.to_string_lossy())
-    };
-    Library::open(copy.path())
-        .map_err(in_users_terms)
-        .map_err(Error::cannot("install", library))?;
+    Library::open(copy.path()).map_err(Error::cannot("install", library))?;
     let (name, version) = (manifest.name, manifest.version);
     Ok((
         copy,

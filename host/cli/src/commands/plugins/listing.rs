@@ -123,11 +123,10 @@ impl Info {
         let others = all.iter().filter(|other| !Arc::ptr_eq(other, plugin));
 
         rescue::expect_plugins()?;
-        let options = plugin
-            .manifest
-            .passes
-            .iter()
-            .map(|pass| options_of(plugin, &pass.name).map_err(Error::new));
+        let options =
+            plugin.manifest.passes.iter().map(|pass| {
+                options_of(plugin, &pass.name).map_err(Error::cannot("use", &plugin.path))
+            });
         let options = options.collect::<Result<Vec<_>>>()?;
         if self.json {
             let mut described = plugin_json(&catalogue, plugin);
