@@ -122,7 +122,9 @@ impl Job {
         check: fn(&StockPasses) -> std::result::Result<(), String>,
     ) -> Result<Arc<Self>> {
         rescue::expect_plugins()?;
-        options.timeout.map(rescue::limit_time);
+        if let Some(limit) = options.timeout {
+            rescue::limit_time(limit);
+        }
         let mut mistakes = Mistakes::default();
         let written = pipeline.read(&mut mistakes);
         let environment = Environment {
