@@ -115,6 +115,18 @@ impl Value {
         }
     }
 
+    /// The value as a number, for a handle.
+    #[inline]
+    pub fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    /// The value with these bits. It may name nothing: the caller must check.
+    #[inline]
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
     /// Whether the value belongs to one body: an instruction, parameter or block.
     #[inline]
     pub fn is_local(self) -> bool {

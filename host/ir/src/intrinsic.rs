@@ -54,6 +54,11 @@ impl Module {
         self.global_name(global).strip_prefix(b"llvm.")
     }
 
+    /// The name of an intrinsic, known or not, without `llvm.` and the overloaded types.
+    pub fn intrinsic_base_name(&self, global: Global) -> Option<&[u8]> {
+        self.intrinsic_name(global).map(without_overloaded_types)
+    }
+
     /// The row of the table for `global`, if it has one and is declared with a type that fits.
     pub fn intrinsic(&self, global: Global) -> Option<Intrinsic> {
         let name = without_overloaded_types(self.intrinsic_name(global)?);

@@ -15,6 +15,11 @@ impl Context {
         self.symbols.find(text.as_ref()).map(Symbol::from_index)
     }
 
+    /// Whether `symbol` is an id that this context gave out.
+    pub fn has_symbol(&self, symbol: Symbol) -> bool {
+        self.symbols.contains(symbol.index())
+    }
+
     /// The bytes of a symbol.
     #[inline]
     pub fn text(&self, symbol: Symbol) -> &BStr {

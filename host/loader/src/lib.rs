@@ -1,7 +1,11 @@
 //! Finds, checks and loads plugins, and serves their calls.
 
+mod api;
 mod finding;
-mod unloadable;
+mod instance;
+mod layout;
+mod library;
 
 pub use finding::*;
-pub use unloadable::*;
+pub use instance::{AnalysisSource, FoundAnalysis, OptionDeclaration};
+pub use library::Library;

@@ -17,6 +17,7 @@
 mod macros;
 
 mod caller;
+mod codes;
 mod context;
 mod crossing;
 pub mod description;
@@ -29,6 +30,7 @@ pub mod slots;
 
 pub use abi_stable;
 pub use caller::{CallRefused, Caller};
+pub use codes::*;
 pub use context::{Context, Opaque};
 pub use crossing::{Crossing, Keeper, List, Optional, Text};
 pub use descriptor::*;

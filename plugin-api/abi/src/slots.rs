@@ -67,10 +67,32 @@ macro_rules! topics {
     };
 }
 
+pub mod attributes;
 pub mod basics;
+pub mod building;
+pub mod code;
+pub mod constants;
+pub mod control_flow;
+pub mod editing;
+pub mod globals;
+pub mod instructions;
+pub mod metadata;
 pub mod running;
+pub mod types;
+pub mod values;
 
 topics! {
     basics,
     running,
+    types,
+    values,
+    constants,
+    code,
+    instructions,
+    building,
+    editing,
+    attributes,
+    metadata,
+    globals,
+    control_flow,
 }

@@ -6,7 +6,9 @@
 use std::sync::Arc;
 
 use crate::body::uses::UseLists;
-use crate::{Block, Body, Function, Global, Inst, InstData, Module, Opcode, Revision, Use, Value};
+use crate::{
+    Block, Body, Function, Global, Inst, InstData, Module, Opcode, Revision, Symbol, Use, Value,
+};
 
 /// Edits one body. A body that is shared with a snapshot is copied at the first edit.
 pub struct Editor<'a> {
@@ -198,6 +200,16 @@ impl<'a> Editor<'a> {
             layout.remove_block(block);
             layout.insert_block(block, next);
         }
+    }
+
+    /// The key by which `blockaddress` constants know a block. It gets one if it has none.
+    pub fn take_address(&mut self, block: Block) -> Symbol {
+        self.body.address_key(block).unwrap_or_else(|| {
+            // No name in the input holds a zero byte, so this key is nobody else's.
+            let key = self.module.intern(format!("\0{block}"));
+            self.touch(Reach::Values).register_address(key, block);
+            key
+        })
     }
 
     /// Erases a block and all that is in it. Branches and phis that name it are left to the caller.

@@ -100,7 +100,7 @@ impl Module {
     }
 
     /// Like `unused_global_name`, but starts at `suffix` and leaves there the one that it took.
-    pub(crate) fn unused_global_name_from(&self, base: &[u8], suffix: &mut u32) -> Symbol {
+    pub fn unused_global_name_from(&self, base: &[u8], suffix: &mut u32) -> Symbol {
         loop {
             let mut name = base.to_vec();
             if *suffix > 0 {

@@ -37,6 +37,8 @@ slots! {
     fn log_level() -> Option<LogLevel>;
     /// Writes to the host's log. `target` names the part of the plugin that speaks.
     fn log(level: LogLevel, target: String, message: String);
+    /// The name of the pass that is being set up or run.
+    fn pass_name() -> String;
     /// Declares an option. Only a descriptor's `declare_options` may call this.
     fn declare_option(option: OptionDeclaration);
     /// Every option, given or default, as a JSON object.

@@ -11,6 +11,18 @@ codes! {
         Missed = 2,
         /// The pass found something out.
         Analysis = 3,
+        /// Something looks wrong. The user always sees it.
+        Warning = 4,
+    }
+
+    /// Which edits make the result of an analysis out of date.
+    pub enum Dependence {
+        /// Those of blocks and the edges between them.
+        ControlFlow = 1,
+        /// Those that can matter to what the code computes.
+        Values = 2,
+        /// All, also those of names and debug info.
+        Anything = 3,
     }
 }
 
@@ -41,4 +53,27 @@ slots! {
     fn remark(remark: Remark);
     /// Adds to the pass's statistic of this name.
     fn statistic_add(name: String, amount: u64);
+    /// Whether the step applies to a defined function: `only` and `skip` take it, and it is not
+    /// `optnone` or the pass runs on those. A module pass should leave other functions alone.
+    fn is_selected(function: Value) -> bool;
+    /// The LLVM release whose spelling the module uses.
+    fn llvm_version() -> u32;
+    /// A number that depends only on the run's seed, the step, and the function or loop.
+    fn random_seed() -> u64;
+    /// Appends to a file that the host writes once the run has succeeded. What different functions
+    /// append comes out in function order.
+    fn append_to_side_file(path: String, bytes: Vec<u8>);
+    /// The result of the analysis that some plugin defines under this name: for a defined
+    /// function, or for the module if that is null. The host runs it unless it is cached.
+    fn analysis_result(name: String, function: Option<Value>) -> Vec<u8>;
+    /// Gives the result of the analysis that is running.
+    fn set_analysis_result(result: Vec<u8>, depends_on: Dependence);
+    /// A number that stands for a value in the result of an analysis, where a handle would expire.
+    fn value_token(value: Value) -> u64;
+    /// The value that a token stands for.
+    fn value_from_token(token: u64) -> Value;
+    /// Like `value_token`, for a block.
+    fn block_token(block: Block) -> u64;
+    /// The block that a token stands for.
+    fn block_from_token(token: u64) -> Block;
 }

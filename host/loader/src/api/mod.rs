@@ -1,0 +1,145 @@
+//! The host's side of the table: one file for each topic of slots.
+//!
+//! Nothing that a plugin passes is trusted. [`handles`] turns each handle into an id that is known
+//! to be alive, and whatever is left unchecked here is for the verifier to refuse.
+
+mod attributes;
+mod basics;
+mod building;
+mod calls;
+mod code;
+mod codes;
+mod constants;
+mod control_flow;
+mod editing;
+mod globals;
+mod handles;
+mod instructions;
+mod metadata;
+mod naming;
+mod running;
+mod types;
+mod values;
+
+pub(crate) use basics::Basics;
+use handles::Scoped;
+use passloom_abi::slots::running::Dependence;
+use passloom_abi::{SlotResult, misuse};
+use passloom_analysis::Analyses;
+use passloom_engine::{Invocation, Scope};
+use passloom_ir::{Editor, Global, GlobalData, Module};
+use rustc_hash::FxHashMap;
+
+use crate::instance::{AnalysisSource, Instance};
+
+/// Serves the calls of one invocation of a pass or analysis.
+pub(crate) struct Api<'i, 'a> {
+    invocation: &'i mut Invocation<'a>,
+    pub(crate) basics: Basics<'i>,
+    /// What the handles of this invocation are scrambled with.
+    key: u64,
+    analysis_source: &'i dyn AnalysisSource,
+    /// The analyses that are running, outermost first, each with its function.
+    running_analyses: Vec<(String, Option<Global>)>,
+    analysis_result: Option<(Vec<u8>, Dependence)>,
+    /// The functions that the pass has added. They have a body from the start, for its arguments.
+    added_functions: Vec<Global>,
+    /// The last suffix that each name of a global got, so that adding many takes linear time.
+    name_suffixes: FxHashMap<Vec<u8>, u32>,
+}
+
+impl<'i, 'a> Api<'i, 'a> {
+    pub(crate) fn new(
+        invocation: &'i mut Invocation<'a>,
+        instance: &'i Instance,
+        analysis_source: &'i dyn AnalysisSource,
+        running_analyses: Vec<(String, Option<Global>)>,
+    ) -> Self {
+        Self {
+            invocation,
+            basics: Basics::new(&instance.name, &instance.options),
+            key: handles::fresh_key(),
+            analysis_source,
+            running_analyses,
+            analysis_result: None,
+            added_functions: Vec::new(),
+            name_suffixes: FxHashMap::default(),
+        }
+    }
+
+    /// Ends a pass: an added function that got no blocks is a declaration.
+    pub(crate) fn finish(self) {
+        if let Scope::Module(module) = &mut self.invocation.scope {
+            for function in self.added_functions {
+                if module
+                    .body(function)
+                    .is_some_and(|body| body.blocks().next().is_none())
+                {
+                    module.set_body(function, None);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn module(&self) -> &Module {
+        self.invocation.scope.module()
+    }
+
+    /// The module, for a change that only a module pass may make.
+    fn module_mut(&mut self) -> SlotResult<&mut Module> {
+        match &mut self.invocation.scope {
+            Scope::Module(module) => Ok(module),
+            Scope::Function { .. } => Err(misuse!(
+                "a function or loop pass may change only the body that it was handed; this takes a module pass"
+            )),
+            Scope::Reading { .. } => Err(misuse!("an analysis may change nothing")),
+        }
+    }
+
+    /// Lets `edit` change a body, if the pass may.
+    #[inline]
+    fn edit<R>(
+        &mut self,
+        function: Global,
+        edit: impl FnOnce(&mut Editor<'_>) -> R,
+    ) -> SlotResult<R> {
+        match self.invocation.scope.edit(function, edit) {
+            Some(result) => Ok(result),
+            None => {
+                let name = self.module().global_name(function).to_owned();
+                Err(match self.invocation.scope {
+                    Scope::Function { .. } => misuse!(
+                        "it would change `{name}`, but a function or loop pass may change only the function that it was handed"
+                    ),
+                    Scope::Module(_) => misuse!("`{name}` has no body"),
+                    Scope::Reading { .. } => misuse!("an analysis may change nothing"),
+                })
+            }
+        }
+    }
+
+    /// Lets `change` rewrite a copy of a global, and puts that in its place.
+    fn update_global(
+        &mut self,
+        global: Global,
+        change: impl FnOnce(&Module, &mut GlobalData) -> SlotResult<()>,
+    ) -> SlotResult<()> {
+        let module = self.module_mut()?;
+        let mut data = module.global(global).clone();
+        change(module, &mut data)?;
+        module
+            .update_global(global, |old| *old = data)
+            .map_err(|_| misuse!("another global has that name"))
+    }
+
+    /// The analyses of a function that has blocks.
+    #[inline]
+    fn analyses(&mut self, function: Global) -> SlotResult<Analyses<'_>> {
+        let analyses = self.invocation.analyses(function);
+        let has_blocks = |analyses: &Analyses<'_>| analyses.function().blocks().next().is_some();
+        analyses
+            .filter(has_blocks)
+            .ok_or_else(|| misuse!("a function with no body cannot be analysed"))
+    }
+}

@@ -1,0 +1,54 @@
+//! Which funclet a block is in. A call there must name it in a bundle, or it counts as unreachable.
+
+use passloom_ir::{Block, Function, Inst, Opcode};
+use rustc_hash::FxHashSet;
+
+/// The personalities whose handlers are funclets.
+const PERSONALITIES: [&str; 6] = [
+    "__CxxFrameHandler3",
+    "__C_specific_handler",
+    "_except_handler3",
+    "_except_handler4",
+    "ProcessCLRException",
+    "__gxx_wasm_personality_v0",
+];
+
+/// The `catchpad` or `cleanuppad` whose funclet has `block`, found by walking backwards.
+pub fn enclosing_funclet(function: Function<'_>, block: Block) -> Option<Inst> {
+    let mut has_funclets = false;
+    function
+        .module
+        .for_each_global_in(function.header().personality?, |global| {
+            has_funclets |= PERSONALITIES
+                .iter()
+                .any(|name| function.module.global_name(global) == name);
+        });
+    let mut pending = Vec::from_iter(has_funclets.then_some(block));
+    let mut seen = FxHashSet::default();
+    while let Some(block) = pending.pop() {
+        let is_pad = |&first: &Inst| {
+            matches!(
+                function.opcode(first),
+                Opcode::CatchPad | Opcode::CleanupPad
+            )
+        };
+        if let Some(pad) = function.first_non_phi(block).filter(is_pad) {
+            return Some(pad);
+        }
+        if block == function.entry_block() {
+            return None;
+        }
+        for from in function.predecessors(block) {
+            let terminator = function.terminator(from)?;
+            if function.opcode(terminator) == Opcode::CatchRet {
+                // It leaves its handler for the funclet around that handler's `catchswitch`.
+                let parent = |inst: Inst| function.operands(inst).first()?.as_inst();
+                return parent(parent(parent(terminator)?)?);
+            }
+            if seen.insert(from) {
+                pending.push(from);
+            }
+        }
+    }
+    None
+}

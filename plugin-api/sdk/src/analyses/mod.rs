@@ -1,0 +1,4 @@
+//! The host's analyses, as methods of the handles that they are about.
+
+mod dominators;
+mod loops;

@@ -1,0 +1,202 @@
+//! Reading and editing blocks. A list is a snapshot, so a pass may edit while it walks one.
+
+use std::collections::HashSet;
+
+use super::lossy;
+use crate::context::host;
+use crate::{Block, Function, Handle, Inst, Phi, Property, Value, raw_all, wrap_all};
+
+impl Block {
+    /// Whether it has not been erased. Any other use of an erased block fails the pass.
+    pub fn is_alive(self) -> bool {
+        host().block_is_alive(self.0)
+    }
+
+    /// The function that it is in.
+    pub fn function(self) -> Function {
+        Function::wrap(host().block_function(self.0))
+    }
+
+    /// Its name; empty if it goes by number.
+    pub fn name(self) -> String {
+        lossy(host().block_name(self.0))
+    }
+
+    /// Names it. A name that is taken gets a suffix.
+    pub fn set_name(self, name: impl AsRef<[u8]>) {
+        host().set_block_name(self.0, name.as_ref().to_vec());
+    }
+
+    /// Names it and returns it, for use in a chain.
+    pub fn named(self, name: impl AsRef<[u8]>) -> Self {
+        self.set_name(name);
+        self
+    }
+
+    /// Names it after `other` if that has a name, as `other.suffix`, and returns it.
+    pub fn named_after(self, other: Block, suffix: &str) -> Self {
+        match other.name() {
+            name if name.is_empty() => self,
+            name => self.named(format!("{name}.{suffix}")),
+        }
+    }
+
+    /// The block that is written after it.
+    pub fn next(self) -> Option<Block> {
+        host().next_block(self.0).map(Self)
+    }
+
+    /// Its instructions, in order.
+    pub fn instructions(self) -> Vec<Inst> {
+        wrap_all(host().block_instructions(self.0))
+    }
+
+    /// The phis at its top.
+    pub fn phis(self) -> Vec<Phi> {
+        wrap_all(host().block_phis(self.0))
+    }
+
+    /// Its first instruction that is not a phi. It panics if there is none.
+    pub fn first_non_phi(self) -> Inst {
+        host()
+            .first_non_phi(self.0)
+            .map_or_else(|| panic!("block {self} has only phis"), Inst::wrap)
+    }
+
+    /// Its terminator. It panics if there is none yet.
+    pub fn terminator(self) -> Inst {
+        host()
+            .block_terminator(self.0)
+            .map_or_else(|| panic!("block {self} has no terminator"), Inst::wrap)
+    }
+
+    /// Whether it has a terminator. Only a block that is being built has none.
+    pub fn is_terminated(self) -> bool {
+        host().block_terminator(self.0).is_some()
+    }
+
+    /// Whether it begins with an exception pad, so that only unwinding leads to it.
+    pub fn is_exception_pad(self) -> bool {
+        host()
+            .first_non_phi(self.0)
+            .is_some_and(|first| Inst::wrap(first).is(Property::ExceptionPad))
+    }
+
+    /// The blocks that it may go to, once for each edge.
+    pub fn successors(self) -> Vec<Block> {
+        wrap_all(host().block_successors(self.0))
+    }
+
+    /// The blocks that may go to it, once for each edge.
+    pub fn predecessors(self) -> Vec<Block> {
+        wrap_all(host().block_predecessors(self.0))
+    }
+
+    /// Its successors, each once.
+    pub fn distinct_successors(self) -> Vec<Block> {
+        distinct(self.successors())
+    }
+
+    /// Its predecessors, each once.
+    pub fn distinct_predecessors(self) -> Vec<Block> {
+        distinct(self.predecessors())
+    }
+
+    /// The block that it goes to, if it has exactly one edge out.
+    pub fn single_successor(self) -> Option<Block> {
+        single(&self.successors())
+    }
+
+    /// The block that goes to it, if it has exactly one edge in.
+    pub fn single_predecessor(self) -> Option<Block> {
+        single(&self.predecessors())
+    }
+
+    /// Whether a `blockaddress` names it.
+    pub fn address_is_taken(self) -> bool {
+        host().block_address_is_taken(self.0)
+    }
+
+    /// Its `blockaddress`.
+    pub fn address(self) -> Value {
+        Value(host().constant_block_address(self.0))
+    }
+
+    /// Adds an empty block just before this one.
+    pub fn add_before(self) -> Block {
+        Self(host().add_block(self.function().raw(), Some(self.0)))
+    }
+
+    /// Adds an empty block just after this one.
+    pub fn add_after(self) -> Block {
+        Self(host().add_block(self.function().raw(), host().next_block(self.0)))
+    }
+
+    /// Moves it within its function, before `next` or else last.
+    pub fn move_before(self, next: Option<Block>) {
+        host().move_block(self.0, next.map(Block::raw));
+    }
+
+    /// Makes these predecessors reach it through a new block, which is returned, and splits its
+    /// phis. `None` if an edge cannot be changed: one from an `indirectbr`, an indirect one from a
+    /// `callbr`, or one to a pad other than a `landingpad`.
+    pub fn split_predecessors(self, predecessors: &[Block]) -> Option<Block> {
+        host()
+            .split_predecessors(self.0, raw_all(predecessors))
+            .map(Self)
+    }
+
+    /// Puts a new block on its edges to `successor`, as
+    /// [`split_predecessors`](Self::split_predecessors) does.
+    pub fn split_edge_to(self, successor: Block) -> Option<Block> {
+        successor.split_predecessors(&[self])
+    }
+
+    /// Appends it to its only predecessor, if that only jumps to it. Says whether it did.
+    pub fn merge_into_predecessor(self) -> bool {
+        host().merge_into_predecessor(self.0)
+    }
+
+    /// Makes the entries that its phis have for `old` entries for `new`.
+    pub fn replace_phi_predecessor(self, old: Block, new: Block) {
+        for phi in self.phis() {
+            for (index, (_, from)) in phi.entries().into_iter().enumerate() {
+                if from == old {
+                    phi.set_entry_block(index, new);
+                }
+            }
+        }
+    }
+
+    /// Erases it, and its entries in phis. Nothing else may go to it or use what it defines.
+    pub fn erase(self) {
+        Self::erase_all(&[self]);
+    }
+
+    /// Erases blocks that only each other go to or use.
+    pub fn erase_all(blocks: &[Block]) {
+        host().erase_blocks(raw_all(blocks));
+    }
+}
+
+impl Inst {
+    /// Moves it and all after it to a new block, which is returned. The old block jumps there.
+    pub fn split_block(self) -> Block {
+        Block(host().split_block(self.raw()))
+    }
+}
+
+fn distinct(mut blocks: Vec<Block>) -> Vec<Block> {
+    if blocks.len() > 1 {
+        let mut seen = HashSet::new();
+        blocks.retain(|&block| seen.insert(block));
+    }
+    blocks
+}
+
+fn single(blocks: &[Block]) -> Option<Block> {
+    match blocks {
+        [only] => Some(*only),
+        _ => None,
+    }
+}

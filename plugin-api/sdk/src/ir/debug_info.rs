@@ -1,0 +1,87 @@
+//! Source locations and debug records. Whether those are written as records or as calls of
+//! intrinsics is hidden, and walks over instructions never meet them.
+
+use passloom_abi::slots::metadata as raw;
+
+use crate::context::host;
+use crate::{Builder, DebugRecordKind, Function, Handle, Inst, Metadata, SourceLocation, Value};
+
+/// What is said of a source variable at one point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DebugRecord {
+    /// Whether it gives the variable's value or its address.
+    pub kind: DebugRecordKind,
+    /// The `DILocalVariable`.
+    pub variable: Metadata,
+    /// The `DIExpression`.
+    pub expression: Metadata,
+    /// The `DILocation`.
+    pub location: Metadata,
+}
+
+impl Value {
+    /// Where in the source an instruction, function or variable is, if the module has debug info.
+    pub fn source_location(self) -> Option<SourceLocation> {
+        host().source_location(self.0)
+    }
+
+    /// The debug records that describe a variable by this instruction or argument alone.
+    pub fn debug_records(self) -> Vec<DebugRecord> {
+        let wrap = |record: raw::DebugRecord| DebugRecord {
+            kind: record.kind,
+            variable: Metadata(record.variable),
+            expression: Metadata(record.expression),
+            location: Metadata(record.location),
+        };
+        host().debug_records(self.0).into_iter().map(wrap).collect()
+    }
+
+    /// Erases the records which declare that a variable lives at this address.
+    pub fn erase_debug_declarations(self) {
+        host().erase_debug_declarations(self.0);
+    }
+}
+
+impl Inst {
+    /// Its `DILocation`.
+    pub fn location(self) -> Option<Metadata> {
+        self.attachment("dbg")
+    }
+
+    /// Changes its `DILocation`.
+    pub fn set_location(self, location: Option<Metadata>) {
+        self.set_attachment("dbg", location);
+    }
+
+    /// Takes its line away after it has moved, where the line would mislead a debugger.
+    pub fn forget_location(self) {
+        host().forget_location(self.raw());
+    }
+}
+
+impl Function {
+    /// Gives it a subprogram of its own, modelled on that of `original` if that has one. Blocks
+    /// that are then [copied](Function::copy_blocks) from `original` keep their debug info.
+    pub fn derive_subprogram(self, original: Function) {
+        host().derive_subprogram(self.raw(), original.raw());
+    }
+}
+
+impl Builder {
+    /// Adds a debug record that describes a variable by `value`.
+    pub fn debug_record(self, record: DebugRecord, value: impl Into<Value>) {
+        let DebugRecord {
+            kind,
+            variable,
+            expression,
+            location,
+        } = record;
+        let record = raw::DebugRecord {
+            kind,
+            variable: variable.0,
+            expression: expression.0,
+            location: location.0,
+        };
+        host().add_debug_record(self.point, record, value.into().0);
+    }
+}

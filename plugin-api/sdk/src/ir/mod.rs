@@ -1,0 +1,36 @@
+//! The handles, with a method for each call of the host.
+
+mod attribute;
+mod block;
+mod builder;
+mod call;
+pub(crate) mod constant;
+mod debug_info;
+mod function;
+mod global;
+mod handles;
+pub(crate) mod inst;
+mod metadata;
+mod module;
+mod phi;
+mod switch;
+mod types;
+mod value;
+
+pub use attribute::Attributes;
+pub use builder::Builder;
+pub use call::{Bundle, Callee};
+pub use debug_info::DebugRecord;
+pub use handles::{
+    Block, Call, Function, Global, Inst, Loop, Metadata, Module, Phi, Switch, Type, Value,
+};
+pub(crate) use handles::{Handle, raw_all, wrap_all};
+pub use metadata::Node;
+pub use module::Variable;
+pub use value::Use;
+
+/// Names in the IR are bytes, and nearly always UTF-8.
+fn lossy(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}

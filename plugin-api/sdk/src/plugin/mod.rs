@@ -1,0 +1,13 @@
+//! Being a plugin: how passes are exported and called, and the services that the host gives them.
+
+pub(crate) mod entry;
+mod export;
+mod logging;
+pub(crate) mod option_schema;
+mod random;
+mod reporting;
+mod shared_analysis;
+
+pub use option_schema::{OptionValue, PassOptions};
+pub use random::Random;
+pub use reporting::{Subject, append_to_side_file, count, count_by, emit_remark, remarks_wanted};

@@ -1,0 +1,230 @@
+//! Copying and moving blocks, and cloning functions.
+
+use std::collections::HashMap;
+
+use passloom_abi::slots::editing::{BlockPair, CopyTarget, Correspondence, ValuePair};
+
+use crate::context::host;
+use crate::{
+    Block, Builder, Call, Callee, Function, GlobalOperand, GlobalString, Handle, Linkage, Metadata,
+    Opcode, Type, Value, raw_all,
+};
+
+/// What stands for each value and block in a copy.
+#[derive(Clone, Debug, Default)]
+pub struct Mapping {
+    values: HashMap<Value, Value>,
+    blocks: HashMap<Block, Block>,
+    /// What was stated rather than learnt from a copy, in order.
+    given: Correspondence,
+}
+
+impl Mapping {
+    /// States that `copy` stands for an instruction or argument that is not itself copied.
+    pub fn set_value(&mut self, original: impl Into<Value>, copy: impl Into<Value>) {
+        let (original, copy) = (original.into(), copy.into());
+        self.values.insert(original, copy);
+        self.given.values.push(ValuePair {
+            original: original.0,
+            copy: copy.0,
+        });
+    }
+
+    /// States that `copy` stands for a block that is not itself copied.
+    pub fn set_block(&mut self, original: Block, copy: Block) {
+        self.blocks.insert(original, copy);
+        self.given.blocks.push(BlockPair {
+            original: original.0,
+            copy: copy.0,
+        });
+    }
+
+    /// What stands for a value: itself, if nothing else does.
+    pub fn value(&self, original: impl Into<Value>) -> Value {
+        let original = original.into();
+        self.values.get(&original).copied().unwrap_or(original)
+    }
+
+    /// What stands for a block: itself, if nothing else does.
+    pub fn block(&self, original: Block) -> Block {
+        self.blocks.get(&original).copied().unwrap_or(original)
+    }
+
+    fn copy(&mut self, blocks: &[Block], target: CopyTarget) {
+        let made = host().copy_blocks(raw_all(blocks), target, self.given.clone());
+        self.values.extend(
+            made.values
+                .iter()
+                .map(|pair| (Value(pair.original), Value(pair.copy))),
+        );
+        self.blocks.extend(
+            made.blocks
+                .iter()
+                .map(|pair| (Block(pair.original), Block(pair.copy))),
+        );
+    }
+}
+
+impl Function {
+    /// Copies blocks into this function, before `before` or else last, and adds the copies to `mapping`.
+    ///
+    /// From another function, `mapping` must say what stands for each value and target outside the
+    /// blocks; phi entries for blocks that nothing stands for are left out. Debug scopes move to
+    /// this function's [subprogram](Self::derive_subprogram), or are dropped if it has none. Phis
+    /// outside the copy are not told of it. No block's address may be taken.
+    pub fn copy_blocks(self, blocks: &[Block], before: Option<Block>, mapping: &mut Mapping) {
+        mapping.copy(
+            blocks,
+            CopyTarget {
+                function: self.raw(),
+                before: before.map(Block::raw),
+                ..CopyTarget::default()
+            },
+        );
+    }
+
+    /// Whether it can be [cloned](Self::clone_with): it has a body, and no block's address is taken.
+    pub fn can_be_cloned(self) -> bool {
+        !self.is_declaration() && !self.blocks().into_iter().any(Block::address_is_taken)
+    }
+
+    /// Makes an internal copy with other parameters. `arguments` is given the arguments of the
+    /// copy, and returns what stands for each of the original's: one of those, or a constant. A
+    /// parameter keeps its name and attributes. Returns the copy, and what stands for what in it.
+    ///
+    /// ```no_run
+    /// # use passloom_sdk::prelude::*;
+    /// # fn example(power: Function) {
+    /// // `square(x)` from `power(x, n)`
+    /// let two = Type::int(32).constant(2);
+    /// let (square, _) = power.clone_with("square", &[Type::double()], |new| vec![new[0], two]);
+    /// # }
+    /// ```
+    pub fn clone_with(
+        self,
+        name: impl AsRef<[u8]>,
+        parameters: &[Type],
+        arguments: impl FnOnce(&[Value]) -> Vec<Value>,
+    ) -> (Function, Mapping) {
+        let make_type = if self.function_type().is_variadic() {
+            Type::variadic_function
+        } else {
+            Type::function
+        };
+        let copy = self.module().add_function(
+            name,
+            make_type(self.result_type(), parameters),
+            Linkage::Internal,
+        );
+        let keeps_positions = parameters == self.parameter_types();
+        copy.inherit_from(self);
+        copy.set_convention(&self.convention());
+        // `allocsize` names parameters by their position.
+        copy.attributes().copy_from(self.attributes(), |attribute| {
+            keeps_positions || attribute.name != "allocsize"
+        });
+        copy.result_attributes()
+            .copy_from(self.result_attributes(), |_| true);
+
+        let mut mapping = Mapping::default();
+        for (index, (original, stand_in)) in self
+            .arguments()
+            .into_iter()
+            .zip(arguments(&copy.arguments()))
+            .enumerate()
+        {
+            mapping.set_value(original, stand_in);
+            if let Some(position) = stand_in.argument_index() {
+                stand_in.set_name(original.name_bytes());
+                copy.parameter_attributes(position)
+                    .copy_from(self.parameter_attributes(index), |_| true);
+            }
+        }
+        copy.copy_blocks(&self.blocks(), None, &mut mapping);
+        (copy, mapping)
+    }
+
+    /// Gives this new function what code that comes from `original` needs around it: the same
+    /// personality, garbage collector, section and partition, and a subprogram of its own.
+    pub fn inherit_from(self, original: Function) {
+        self.set_global_operand(GlobalOperand::Personality, original.personality());
+        for which in [
+            GlobalString::GarbageCollector,
+            GlobalString::Section,
+            GlobalString::Partition,
+        ] {
+            self.copy_string(which, original);
+        }
+        self.derive_subprogram(original);
+    }
+}
+
+impl Call {
+    /// Copies blocks of the called function to stand in for this call, before the block `before`.
+    /// It is like [`Function::copy_blocks`], but debug info shows the code as inlined here, and
+    /// what held only within one call of the callee is dropped.
+    pub fn inline_blocks(self, blocks: &[Block], before: Option<Block>, mapping: &mut Mapping) {
+        let (function, before) = (self.function().raw(), before.map(Block::raw));
+        mapping.copy(
+            blocks,
+            CopyTarget {
+                function,
+                before,
+                inlined_at: self.location().map(Metadata::raw),
+                is_inlined: true,
+            },
+        );
+    }
+
+    /// Builds another call in place of this one: with this one's targets, bundles, convention,
+    /// flags, metadata, and attributes of the call as a whole and of its result. Each argument that
+    /// `arguments` keeps from this call keeps its attributes.
+    pub fn replace_by_call_of(self, callee: Function, arguments: &[Value]) -> Call {
+        let new = self.rebuild(
+            Builder::before(self),
+            callee.into(),
+            arguments,
+            &self.targets(),
+        );
+        new.attributes().remove("allocsize");
+        self.replace_with(new);
+        new
+    }
+
+    /// A call like this one, with these targets, that has not taken over its uses yet.
+    pub(super) fn rebuild(
+        self,
+        at: Builder,
+        callee: Callee,
+        arguments: &[Value],
+        targets: &[Block],
+    ) -> Call {
+        let callee = callee.with_bundles(&self.bundles());
+        let new = match (self.opcode(), targets) {
+            (Opcode::CallBr, _) => at.call_branch(callee, arguments, targets),
+            (_, &[normal, unwind]) => at.invoke(callee, arguments, normal, unwind),
+            _ => at.call(callee, arguments),
+        };
+        new.set_convention(&self.convention());
+        new.attributes().copy_from(self.attributes(), |_| true);
+        new.result_attributes()
+            .copy_from(self.result_attributes(), |_| true);
+        let (old, mut next) = (self.arguments(), 0);
+        for (position, argument) in arguments.iter().enumerate() {
+            if let Some(offset) = old[next..].iter().position(|other| other == argument) {
+                new.argument_attributes(position)
+                    .copy_from(self.argument_attributes(next + offset), |_| true);
+                next += offset + 1;
+            }
+        }
+        for (kind, node) in self.attachments() {
+            new.set_attachment(&kind, Some(node));
+        }
+        if new.opcode() == self.opcode() {
+            self.flags()
+                .into_iter()
+                .for_each(|flag| new.set_flag(flag, true));
+        }
+        new
+    }
+}
