@@ -150,6 +150,7 @@ impl DataLayout {
             "G" => self.globals_address_space = numbers.next()??,
             "n" => self.native_widths = numbers.collect::<Option<_>>()?,
             "ni" => self.non_integral_address_spaces = numbers.skip(1).collect::<Option<_>>()?,
+            "S" | "Fi" | "Fn" => _ = bytes(numbers.next()??)?,
             "a" => self.aggregate_align = bytes(numbers.nth(1).unwrap_or(Some(0))?)?,
             "i" => set_entry(
                 &mut self.integers,

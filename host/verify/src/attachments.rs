@@ -106,6 +106,14 @@ fn check(
                 );
                 require!(accesses, "`!tbaa` is for instructions that access memory");
             }
+            b"noalias" | b"alias.scope" => {
+                let is_scope = |scope| matches!(module.node(scope).fields[..], [_, domain] | [_, domain, _] if domain.value.as_node().is_some());
+                require!(
+                    node.values()
+                        .all(|value| value.as_node().is_some_and(is_scope)),
+                    "`!{name}` needs a list of scopes, each in a domain"
+                );
+            }
             b"invariant.group" => {
                 require!(
                     matches!(opcode, Opcode::Load | Opcode::Store),

@@ -123,6 +123,27 @@ impl Checker<'_> {
             !signature.params.contains(&Type::TOKEN) && signature.result != Type::TOKEN,
             "only an intrinsic can take or return a token"
         );
+        let is_tile = |&ty: &Type| *module.type_kind(ty) == TypeKind::X86Amx;
+        require!(
+            !signature
+                .params
+                .iter()
+                .chain([&signature.result])
+                .any(is_tile),
+            "only an intrinsic can take or return `x86_amx`"
+        );
+        if header
+            .convention
+            .is_some_and(|name| module.text(name) == "x86_intrcc")
+            && !signature.params.is_empty()
+        {
+            let frame =
+                module.find_attr(header.attributes, AttrPosition::Param(0), AttrKind::ByVal);
+            require!(
+                frame.is_some(),
+                "the first parameter of an interrupt handler must be `byval`"
+            );
+        }
         self.attribute_list(header.attributes, signature, &signature.params)?;
         let sets = module.attr_list(header.attributes);
         for kind in sets

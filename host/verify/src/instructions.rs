@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::checker::{Checker, Message, Verdict};
 use crate::constants::may_fold;
 use crate::operations;
-use crate::types::{float_lane, is_first_class, is_storable, points_to};
+use crate::types::{float_lane, has_size, is_first_class, is_storable, points_to};
 
 type Typed = (Type, Value);
 
@@ -136,7 +136,7 @@ impl Checker<'_> {
             (Opcode::Alloca, Detail::Alloca { allocated, .. }, [] | [_]) => {
                 self.ty(allocated)?;
                 require!(
-                    module.is_sized(allocated),
+                    has_size(module, allocated),
                     "`alloca` needs a type that has a size"
                 );
                 require!(
@@ -214,6 +214,13 @@ impl Checker<'_> {
         require!(
             fits && data.ty == Type::VOID,
             "these are not the operands of a debug record"
+        );
+        let is_value =
+            |value: &Value| value.as_metadata().is_none() && value.as_md_string().is_none();
+        let listed = &operands[record.kind.first_value_operand()..];
+        require!(
+            !record.is_list || listed.iter().all(is_value),
+            "a `DIArgList` holds only values"
         );
         if self.module.dialect().debug_records {
             require!(
@@ -332,7 +339,7 @@ fn memory_access(module: &Module, data: &InstData, access: Access, operands: &[T
         "the address of `{name}` must be a pointer to what is accessed"
     );
     require!(
-        module.is_sized(accessed),
+        has_size(module, accessed),
         "`{name}` needs a type that has a size"
     );
     let is_plain = matches!(
@@ -411,12 +418,12 @@ fn atomic(module: &Module, opcode: Opcode, access: Access, ty: Type) -> Verdict 
         _ => true,
     };
     require!(fits, "this atomic `{name}` does not work on this type");
-    let has_size = module
+    let is_whole = module
         .data_layout()
         .of(module, ty)
         .is_none_or(|layout| layout.bits >= 8 && layout.bits.is_power_of_two());
     require!(
-        has_size,
+        is_whole,
         "the size of an atomic access must be a power of two bytes"
     );
     Ok(())

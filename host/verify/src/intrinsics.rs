@@ -1,10 +1,11 @@
-//! The rules for calls of intrinsics that passes are likely to break. Their signatures are left to
+//! The rules for calls of intrinsics that passes are likely to break. Most signatures are left to
 //! LLVM, whose reader repairs those of older releases.
 
-use passloom_ir::{AttrKind, AttrPosition, Call, ConstKind, Function, Opcode};
+use passloom_ir::{AttrKind, AttrPosition, Call, ConstKind, Function, Module, Opcode, Signature};
 
 use crate::checker::Verdict;
 use crate::constants::may_fold;
+use crate::types::{float_lane, integer_lane};
 
 /// Intrinsics whose last argument is an immediate when they have this many, whatever they declare.
 const LAST_IS_IMMEDIATE: [(&str, usize); 7] = [
@@ -37,6 +38,12 @@ pub(crate) fn call(function: Function<'_>, call: Call<'_>) -> Verdict {
             "an intrinsic must be called through its own type"
         );
         return Ok(());
+    }
+    if let Some(signature) = module.signature(call.site.function_type) {
+        require!(
+            fits(module, name, signature),
+            "these types do not fit this intrinsic"
+        );
     }
     let declared = call.callee_attributes();
     for (index, &argument) in arguments.iter().enumerate() {
@@ -74,6 +81,13 @@ pub(crate) fn call(function: Function<'_>, call: Call<'_>) -> Verdict {
                 "a lifetime marker must be given an `alloca` or `poison`"
             );
         }
+        [scopes] if name == b"experimental.noalias.scope.decl" => {
+            let scopes = scopes.as_metadata().map(|scopes| module.node(scopes));
+            require!(
+                scopes.is_some_and(|scopes| scopes.fields.len() == 1),
+                "this intrinsic declares a list of one scope"
+            );
+        }
         _ if name == b"localescape" => {
             require!(
                 function.block_of(call.inst) == function.entry_block(),
@@ -102,4 +116,43 @@ pub(crate) fn call(function: Function<'_>, call: Call<'_>) -> Verdict {
         _ => {}
     }
     Ok(())
+}
+
+/// The signatures of the arithmetic and vector intrinsics, which no release has changed.
+fn fits(module: &Module, name: &[u8], signature: &Signature) -> bool {
+    let (result, params) = (signature.result, &signature.params[..]);
+    let takes = |count| params.len() == count && params.iter().all(|&param| param == result);
+    let width = integer_lane(module, result);
+    let shares_lanes =
+        |ty| module.lanes(ty).is_some() && module.scalar_type(ty) == module.scalar_type(result);
+    let mut parts = name
+        .split(|&byte| byte == b'.')
+        .skip_while(|&part| part == b"experimental");
+    match (
+        parts.next().unwrap_or_default(),
+        parts.next().unwrap_or_default(),
+    ) {
+        (b"smax" | b"smin" | b"umax" | b"umin", _)
+        | (b"sadd" | b"uadd" | b"ssub" | b"usub" | b"sshl" | b"ushl", b"sat") => {
+            takes(2) && width.is_some()
+        }
+        (b"ctpop" | b"bitreverse", _) => takes(1) && width.is_some(),
+        (b"bswap", _) => takes(1) && width.is_some_and(|width| width % 16 == 0),
+        (b"fshl" | b"fshr", _) => takes(3) && width.is_some(),
+        (b"fabs" | b"sqrt" | b"floor" | b"ceil", _) => {
+            takes(1) && float_lane(module, result).is_some()
+        }
+        (b"fma" | b"fmuladd", _) => takes(3) && float_lane(module, result).is_some(),
+        (b"stepvector", _) => {
+            module.lanes(result).is_some() && width.is_some_and(|width| width >= 8)
+        }
+        (b"vector", b"extract" | b"insert")
+            if !name.starts_with(b"experimental.vector.extract.last") =>
+        {
+            params
+                .split_last()
+                .is_some_and(|(_, vectors)| vectors.iter().all(|&ty| shares_lanes(ty)))
+        }
+        _ => true,
+    }
 }

@@ -74,7 +74,8 @@ impl Checker<'_> {
             }
             TypeKind::Array { element, .. } => {
                 require!(
-                    is_storable(module, *element),
+                    is_storable(module, *element)
+                        && *module.type_kind(*element) != TypeKind::X86Amx,
                     "an array cannot hold this type"
                 );
                 (Some(*element), &[])
@@ -111,6 +112,20 @@ impl Checker<'_> {
         self.passed.types.insert(ty, height);
         Ok(height)
     }
+}
+
+/// Whether memory can hold this type. A struct may have scalable vectors only if it has nothing else.
+#[inline]
+pub(crate) fn has_size(context: &Context, ty: Type) -> bool {
+    let is_mixed = || {
+        context
+            .type_contents(ty)
+            .contains(passloom_ir::TypeContents::SCALABLE)
+            && context
+                .struct_fields(ty)
+                .is_some_and(|(fields, _)| fields.iter().any(|&field| field != fields[0]))
+    };
+    context.is_sized(ty) && (ty.is_well_known() || !is_mixed())
 }
 
 /// Whether a value can have this type.

@@ -432,6 +432,13 @@ impl<'s> Cursor<'s> {
     /// An error at the token here, which is not `what` it should be.
     #[cold]
     pub fn expected(&self, what: &str) -> Box<ParseError> {
+        if self.position >= self.source.len() {
+            let end = self.previous_end;
+            return error(
+                end..end,
+                format!("expected {what}, found the end of the input"),
+            );
+        }
         let mut after = self.clone();
         match after.any_token() {
             Ok(token) => {
@@ -439,14 +446,7 @@ impl<'s> Cursor<'s> {
                 let shown: String = shown.chars().flat_map(printable).collect();
                 after.error_since(self.position, format!("expected {what}, found `{shown}`"))
             }
-            Err(error) if self.position < self.source.len() => error,
-            Err(_) => {
-                let end = self.previous_end;
-                error(
-                    end..end,
-                    format!("expected {what}, found the end of the input"),
-                )
-            }
+            Err(unending) => unending,
         }
     }
 
