@@ -4,6 +4,8 @@
 //! phi, dominates that point and keeps its value until then, so the point's conditions apply to
 //! every operand. The depth is part of each key, so no answer depends on an earlier question.
 
+use std::sync::Arc;
+
 use passloom_facts::Signedness::{Signed, Unsigned};
 use passloom_facts::{Int, KnownBits, Predicate};
 use passloom_ir::{
@@ -419,10 +421,16 @@ impl<'a, 's> Scope<'a, 's> {
                 value: tested,
                 switch,
                 target,
-            } if concerns(tested) => match switch_cases(function, switch, target.into()) {
-                Some(cases) => learn(function, value, facts, tested, &cases),
-                None => facts,
-            },
+            } if concerns(tested) => {
+                let memo = &self.analyses.cache.values.switches;
+                let cases = memo.get_or_compute(function, switch, || {
+                    Arc::new(switch_cases(function, switch).unwrap_or_default())
+                });
+                match cases.get(&target) {
+                    Some(allowed) => learn(function, value, facts, tested, allowed),
+                    None => facts,
+                }
+            }
             Condition::Aligned(pointer, bytes) if pointer == value => stated::aligned(facts, bytes),
             Condition::NonNull(pointer) if pointer == value => facts.without_zero(),
             _ => facts,

@@ -2,7 +2,8 @@
 
 use passloom_facts::Signedness::{Signed, Unsigned};
 use passloom_facts::{Int, KnownBits, Predicate, Range};
-use passloom_ir::{Flags, Function, Inst, Opcode, Value};
+use passloom_ir::{Block, Flags, Function, Inst, Opcode, Value};
+use rustc_hash::FxHashMap;
 
 use super::{Facts, arithmetic, width_of};
 
@@ -71,33 +72,34 @@ pub(super) fn learn(
     }
 }
 
-/// The values for which `switch` goes to `target`.
-pub(super) fn switch_cases(function: Function<'_>, switch: Inst, target: Value) -> Option<Facts> {
+/// The values for which a `switch` goes to each of its targets.
+pub(super) type Cases = FxHashMap<Block, Facts>;
+
+pub(super) fn switch_cases(function: Function<'_>, switch: Inst) -> Option<Cases> {
     /// The default's range is trimmed by this many cases at most.
     const MAX_EXCLUDED: usize = 32;
     let &[tested, default, ref cases @ ..] = function.operands(switch) else {
         return None;
     };
     let width = width_of(function, tested)?;
-    let is_default = default == target;
-    let mut facts = if is_default {
-        Facts::unknown(width)
-    } else {
-        Facts::impossible(width)
-    };
-    let cases = cases
+    let (mut by_target, mut by_default) = (Cases::default(), Facts::unknown(width));
+    for (index, case) in cases
         .chunks_exact(2)
-        .filter(|case| (case[1] == target) != is_default);
-    for case in cases.take(if is_default { MAX_EXCLUDED } else { usize::MAX }) {
+        .filter(|case| case[1] != default)
+        .enumerate()
+    {
         let value = function
             .module
             .as_int(case[0])
-            .filter(|value| value.width() == width)?
-            .clone();
-        facts = match is_default {
-            true => facts.within(&Range::constant(value).complement()),
-            false => facts.join(&Facts::constant(value)),
-        };
+            .filter(|value| value.width() == width)?;
+        if index < MAX_EXCLUDED {
+            by_default = by_default.within(&Range::constant(value.clone()).complement());
+        }
+        let facts = by_target
+            .entry(case[1].as_block()?)
+            .or_insert_with(|| Facts::impossible(width));
+        *facts = Facts::constant(value.clone()).join(facts);
     }
-    Some(facts)
+    by_target.insert(default.as_block()?, by_default);
+    Some(by_target)
 }

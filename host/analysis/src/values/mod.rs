@@ -37,6 +37,7 @@ pub(crate) struct Cache {
     phis: Memo<(Inst, u8), Facts>,
     /// The calls of `llvm.assume` in each block, in order.
     assumptions: Memo<Block, Arc<[Inst]>>,
+    switches: Memo<Inst, Arc<learn::Cases>>,
     poison: Memo<(poison::Hazard, Value, Option<Inst>), bool>,
     demanded: demanded::Cache,
 }
