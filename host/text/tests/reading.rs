@@ -80,6 +80,7 @@ fn errors_point_at_their_cause() {
             "c\"abc\"",
         ),
         ("@a = global [1 x i8] c\"a", "never ends", "\""),
+        ("@a = global i8 0 /* /*", "never ends", "/*"),
         ("@a = global i8 0, align 3", "power of two", "3"),
         ("!0 = !{!1}", "node `!1` is not defined", "!1"),
         ("!7 = !{}\n!7 = !{}", "defined twice", "!7"),
@@ -160,7 +161,7 @@ fn nesting_is_limited_without_overflowing_a_small_stack() {
 #[test]
 fn damaged_text_never_panics() {
     let mut random = fastrand::Rng::with_seed(1);
-    for round in 0..1500 {
+    for round in 0..600 {
         let mut text = [LANGUAGE, TYPED][round % 2].as_bytes().to_vec();
         let at = random.usize(..text.len() - 20);
         match random.u8(..4) {

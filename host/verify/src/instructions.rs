@@ -215,6 +215,10 @@ impl Checker<'_> {
             fits && data.ty == Type::VOID,
             "these are not the operands of a debug record"
         );
+        let attached = self.module.attachments(data.attachments);
+        attached
+            .iter()
+            .try_for_each(|attachment| self.new_node(attachment.node))?;
         let is_value =
             |value: &Value| value.as_metadata().is_none() && value.as_md_string().is_none();
         let listed = &operands[record.kind.first_value_operand()..];

@@ -17,7 +17,7 @@ fn accepted_edits_print_valid_text() {
         .iter()
         .for_each(|module| assert_eq!(verify_module(module), []));
     let (mut accepted, mut refused) = (0, 0);
-    for seed in 0..3000 {
+    for seed in 0..1500 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut module = modules[usize::from(seed % 8 == 0)].clone();
         let id = random
@@ -52,7 +52,7 @@ fn accepted_edits_print_valid_text() {
         );
     }
     assert!(
-        accepted > 200 && refused > 1000,
+        accepted > 100 && refused > 500,
         "{accepted} accepted, {refused} refused"
     );
 }

@@ -395,6 +395,8 @@ impl<'s> Cursor<'s> {
         if self.byte(start + sigil) == b'"' {
             self.position += sigil;
             self.raw_string()?;
+        } else if self.at("/*") {
+            return Err(error(start..start + 2, "this comment never ends"));
         } else if start < self.source.len() {
             let name = self.run(start + sigil, |byte| {
                 is_name_byte(byte) || b"\\+".contains(&byte)

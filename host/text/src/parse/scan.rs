@@ -45,14 +45,18 @@ enum Kind {
 
 pub(super) fn by_lines(source: &[u8]) -> Items {
     let body_end = memchr::memmem::Finder::new("\n}");
+    let mut has_body_ends = true;
     let mut splitter = Splitter::new(source);
     let mut cursor = Cursor::new(source, splitter.start);
     while cursor.position < source.len() {
         let mut position = cursor.position;
         if let Some(kind) = kind_at(&cursor) {
             splitter.begin(kind, position);
-            if let Kind::Definition = kind {
-                position += body_end.find(&source[position..]).map_or(0, |end| end + 1);
+            if let (Kind::Definition, true) = (kind, has_body_ends) {
+                match body_end.find(&source[position..]) {
+                    Some(end) => position += end + 1,
+                    None => has_body_ends = false,
+                }
             }
         }
         let line_end = memchr::memchr(b'\n', &source[position..]);

@@ -78,7 +78,13 @@ impl Printer<'_> {
 
     pub fn debug_intrinsic(&mut self, data: &InstData, record: DebugRecord, operands: &[Value]) {
         let site = record.call.map(|site| self.module.call_site(site));
-        self.call_prefix(data, Opcode::Call, site);
+        // Any other flag would mean nothing here, and a record has none.
+        let data = InstData {
+            flags: data.flags & Flags::TAIL,
+            unknown_flags: None,
+            ..*data
+        };
+        self.call_prefix(&data, Opcode::Call, site);
         self.text(" void @llvm.dbg.");
         self.text(record.kind.keyword());
         self.debug_operands(record, operands, "metadata ");
