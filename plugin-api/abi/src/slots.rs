@@ -78,6 +78,7 @@ pub mod globals;
 pub mod instructions;
 pub mod metadata;
 pub mod running;
+pub mod scalar_evolution;
 pub mod types;
 pub mod values;
 
@@ -95,4 +96,5 @@ topics! {
     metadata,
     globals,
     control_flow,
+    scalar_evolution,
 }

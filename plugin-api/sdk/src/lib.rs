@@ -49,6 +49,7 @@ pub mod pattern;
 mod plugin;
 mod transform;
 
+pub use analyses::*;
 pub use ir::*;
 pub(crate) use ir::{Handle, raw_all, wrap_all};
 pub use passloom_abi::slots::attributes::{Attribute, StripPolicy};
@@ -57,6 +58,7 @@ pub use passloom_abi::slots::globals::{GlobalFlag, GlobalOperand, GlobalString};
 pub use passloom_abi::slots::instructions::{Atomicity, Property};
 pub use passloom_abi::slots::metadata::{DebugRecordKind, MetadataKind, SourceLocation};
 pub use passloom_abi::slots::running::{Dependence, RemarkKind};
+pub use passloom_abi::slots::scalar_evolution::ScevKind;
 pub use passloom_abi::slots::types::{TypeKind, TypeLayout};
 pub use passloom_abi::slots::values::ValueKind;
 pub use passloom_abi::{AtomicOrdering, Flag, FloatPredicate, Linkage, Opcode, Visibility};

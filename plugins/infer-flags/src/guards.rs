@@ -18,8 +18,13 @@ use crate::recurrence::Recurrence;
 
 /// Whether the operands that can reach the update are all such that it does not wrap.
 pub fn rule_out_wrapping(recurrence: &Recurrence, signedness: Signedness) -> bool {
-    let &Recurrence { phi, update, step, .. } = recurrence;
-    let (Some(values), Some(steps)) = (phi.evolution_range(signedness, update), step.evolution_range(signedness, update)) else {
+    let &Recurrence {
+        phi, update, step, ..
+    } = recurrence;
+    let (Some(values), Some(steps)) = (
+        phi.evolution_range(signedness, update),
+        step.evolution_range(signedness, update),
+    ) else {
         return false;
     };
     let overflow = match update.opcode() {
@@ -28,7 +33,8 @@ pub fn rule_out_wrapping(recurrence: &Recurrence, signedness: Signedness) -> boo
         Opcode::Mul => values.mul_overflow(&steps, signedness),
         _ => values.shl_overflow(&steps, signedness),
     };
-    overflow == Overflow::Never || (signedness == Signedness::Unsigned && takes_no_more_than_there_is(recurrence))
+    overflow == Overflow::Never
+        || (signedness == Signedness::Unsigned && takes_no_more_than_there_is(recurrence))
 }
 
 /// ```text
@@ -36,8 +42,15 @@ pub fn rule_out_wrapping(recurrence: &Recurrence, signedness: Signedness) -> boo
 /// body:
 ///   %next = sub %left, %step
 /// ```
-fn takes_no_more_than_there_is(&Recurrence { phi, update, step, .. }: &Recurrence) -> bool {
+fn takes_no_more_than_there_is(
+    &Recurrence {
+        phi, update, step, ..
+    }: &Recurrence,
+) -> bool {
     let function = update.function();
     update.opcode() == Opcode::Sub
-        && function.scev(phi).zip(function.scev(step)).is_some_and(|(left, step)| left.is_known_at(Predicate::Uge, step, update))
+        && function
+            .scev(phi)
+            .zip(function.scev(step))
+            .is_some_and(|(left, step)| left.is_known_at(Predicate::Uge, step, update))
 }

@@ -26,7 +26,6 @@ pub(super) enum Kind {
     Type,
     Metadata,
     Loop,
-    #[allow(dead_code)]
     Scev,
 }
 

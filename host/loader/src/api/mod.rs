@@ -18,6 +18,7 @@ mod instructions;
 mod metadata;
 mod naming;
 mod running;
+mod scalar_evolution;
 mod types;
 mod values;
 

@@ -2,3 +2,6 @@
 
 mod dominators;
 mod loops;
+mod scalar_evolution;
+
+pub use scalar_evolution::{BackedgeCount, Scev};

@@ -20,11 +20,13 @@ mod value;
 pub use attribute::Attributes;
 pub use builder::Builder;
 pub use call::{Bundle, Callee};
+pub(crate) use constant::int_from_raw;
 pub use debug_info::DebugRecord;
 pub use handles::{
     Block, Call, Function, Global, Inst, Loop, Metadata, Module, Phi, Switch, Type, Value,
 };
 pub(crate) use handles::{Handle, raw_all, wrap_all};
+pub(crate) use inst::predicate_to_raw;
 pub use metadata::Node;
 pub use module::Variable;
 pub use value::Use;
