@@ -138,7 +138,8 @@ fn outline(function: Function<'_>) -> Verdict {
             "a name cannot hold a zero byte"
         );
     }
-    if function.has_attribute(AttrKind::Naked) {
+    // The releases with typed pointers allowed this.
+    if function.has_attribute(AttrKind::Naked) && !module.dialect().typed_pointers {
         let uses_param = |inst| {
             function
                 .operands(inst)
