@@ -1,5 +1,6 @@
 //! The end-to-end tests. A topic is a module with a `trials` function, listed here.
 
+mod analyses;
 mod cases;
 mod dialects;
 mod syntax;
@@ -7,6 +8,7 @@ mod verifier;
 
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
+    trials.extend(analyses::trials());
     trials.extend(cases::trials());
     trials.extend(dialects::trials());
     trials.extend(syntax::trials());

@@ -70,16 +70,21 @@ macro_rules! topics {
 pub mod attributes;
 pub mod basics;
 pub mod building;
+pub mod call_graph;
 pub mod code;
 pub mod constants;
 pub mod control_flow;
 pub mod editing;
 pub mod globals;
 pub mod instructions;
+pub mod memory;
 pub mod metadata;
+pub mod post_dominance;
+pub mod recurrences;
 pub mod running;
 pub mod scalar_evolution;
 pub mod types;
+pub mod value_facts;
 pub mod values;
 
 topics! {
@@ -97,4 +102,9 @@ topics! {
     globals,
     control_flow,
     scalar_evolution,
+    post_dominance,
+    value_facts,
+    recurrences,
+    memory,
+    call_graph,
 }

@@ -6,6 +6,7 @@
 mod attributes;
 mod basics;
 mod building;
+mod call_graph;
 mod calls;
 mod code;
 mod codes;
@@ -15,11 +16,15 @@ mod editing;
 mod globals;
 mod handles;
 mod instructions;
+mod memory;
 mod metadata;
 mod naming;
+mod post_dominance;
+mod recurrences;
 mod running;
 mod scalar_evolution;
 mod types;
+mod value_facts;
 mod values;
 
 pub(crate) use basics::Basics;

@@ -5,3 +5,15 @@ mod loops;
 mod scalar_evolution;
 
 pub use scalar_evolution::{BackedgeCount, Scev};
+mod call_graph;
+mod captures;
+mod memory;
+mod post_dominators;
+mod recurrences;
+mod value_facts;
+
+pub use call_graph::CallGraph;
+pub use captures::CaptureReport;
+pub use memory::{Aliasing, Annotations, MemoryRegion};
+pub use recurrences::{LinkRole, Recurrence, Reduction, ReductionKind};
+pub use value_facts::ValueAt;

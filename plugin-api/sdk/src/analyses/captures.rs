@@ -1,0 +1,59 @@
+//! Capture tracking: which parts of a pointer may outlive the function.
+
+use std::collections::HashSet;
+
+use passloom_abi::slots::memory::CaptureAssumption;
+
+use crate::context::host;
+use crate::{Captures, Function, Handle, Inst, Value};
+
+/// What becomes of a pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CaptureReport {
+    /// What may be captured, through the function's result and elsewhere.
+    pub captures: Captures,
+    /// The instruction that last added to `captures`, for a remark.
+    pub cause: Option<Inst>,
+}
+
+impl Value {
+    /// What the function may capture of this pointer, which is its argument or an instruction's
+    /// result. Calls are judged by their attributes and those of their callees.
+    pub fn track_captures(self) -> CaptureReport {
+        self.track_captures_assuming(|_, _| None)
+    }
+
+    /// Like [`track_captures`](Self::track_captures), but a callee's parameter captures no more than
+    /// `assumed` says. That is asked once about each parameter that the answer depends on, so a
+    /// recursive group can start from [`Captures::NONE`] and iterate to a fixed point.
+    pub fn track_captures_assuming(
+        self,
+        mut assumed: impl FnMut(Function, usize) -> Option<Captures>,
+    ) -> CaptureReport {
+        let (mut asked, mut assumptions) = (HashSet::new(), Vec::new());
+        loop {
+            let report = host().pointer_captures(self.0, assumptions.clone());
+            let known = assumptions.len();
+            for parameter in report.passed_to {
+                let (function, index) =
+                    (Function::wrap(parameter.function), parameter.index as usize);
+                if asked.insert((function, index))
+                    && let Some(captures) = assumed(function, index)
+                {
+                    assumptions.push(CaptureAssumption {
+                        parameter,
+                        captures: captures.to_bits(),
+                    });
+                }
+            }
+            if assumptions.len() == known {
+                let captures = Captures::from_bits(report.captures).unwrap_or(Captures::ALL);
+                return CaptureReport {
+                    captures,
+                    cause: report.cause.map(Inst::wrap),
+                };
+            }
+        }
+    }
+}
