@@ -24,13 +24,16 @@ pub(super) struct Page {
     positions: HashMap<String, usize>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct History {
     name: String,
     demangled: Option<String>,
     events: Vec<Event>,
     #[serde(skip)]
     latest_text: String,
+    /// That text with the numbers that the page shows.
+    #[serde(skip)]
+    shown_text: String,
 }
 
 /// What one application did to one function, and said about it.
@@ -51,9 +54,12 @@ impl Page {
         for text in texts.iter().filter(|text| text.differs()) {
             let history = self.history(&text.name);
             let before = (history.latest_text != text.before).then(|| text.before.clone());
-            history.latest_text.clone_from(&text.after);
+            let old = before.as_ref().unwrap_or(&history.shown_text);
+            let new = difference::numbered_like(old, &text.after).into_owned();
+            let edits = edits(old, &new);
+            (history.latest_text, history.shown_text) = (text.after.clone(), new);
             let event = history.event(application);
-            (event.before, event.edits) = (before, edits(text));
+            (event.before, event.edits) = (before, edits);
         }
         for remark in remarks {
             let history = self.history(function_of(application, remark).unwrap_or("<module>"));
@@ -111,8 +117,7 @@ impl Page {
             self.functions.push(History {
                 name: name.to_owned(),
                 demangled: demangle(name.as_bytes()),
-                events: Vec::new(),
-                latest_text: String::new(),
+                ..History::default()
             });
         }
         &mut self.functions[position]
@@ -136,8 +141,8 @@ impl History {
     }
 }
 
-fn edits(text: &FunctionText) -> Vec<(usize, usize, Vec<String>)> {
-    let diff = difference::compare(&text.before, &text.after);
+fn edits(old: &str, new: &str) -> Vec<(usize, usize, Vec<String>)> {
+    let diff = difference::compare(old, new);
     let new_lines = diff.new_slices();
     // The position is counted here: that of an insertion is not reliable in the operations.
     let mut position = 0;
