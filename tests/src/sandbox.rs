@@ -72,6 +72,7 @@ impl Sandbox {
         Process::new(command)
             .env("HOME", self.path("home"))
             .env("XDG_DATA_HOME", self.path("data"))
+            .env("PASSLOOM_REPRODUCER_DIR", self.path("reproducers"))
     }
 
     fn make_room_for(&self, name: &str) -> PathBuf {

@@ -2,6 +2,16 @@
 
 mod analyses;
 mod cases;
+mod common;
+mod bad_plugins;
+mod debugging;
+mod output_files;
+mod pipelines;
+mod plugin_search;
+mod reading;
+mod references;
+mod sharing;
+mod versions;
 mod dialects;
 mod syntax;
 mod verifier;
@@ -10,6 +20,15 @@ fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();
     trials.extend(analyses::trials());
     trials.extend(cases::trials());
+    trials.extend(bad_plugins::trials());
+    trials.extend(debugging::trials());
+    trials.extend(output_files::trials());
+    trials.extend(pipelines::trials());
+    trials.extend(plugin_search::trials());
+    trials.extend(reading::trials());
+    trials.extend(references::trials());
+    trials.extend(sharing::trials());
+    trials.extend(versions::trials());
     trials.extend(dialects::trials());
     trials.extend(syntax::trials());
     trials.extend(verifier::trials());
