@@ -23,6 +23,10 @@ pub fn disassemble(
         |reason| Diagnostic::error(format!("cannot read the bitcode in `{name}`: {reason}"));
     if let Some(tool) = llvm.find("llvm-dis", release) {
         let text = tool.run(&["-o", "-"], &[bitcode]).map_err(failed)?;
+        // Given little more than the magic number, `llvm-dis` succeeds and prints nothing.
+        if text.bytes.is_empty() {
+            return Err(failed("it holds no module".into()));
+        }
         return Ok((text.bytes, tool.dialect_version()));
     }
     let clang = llvm
