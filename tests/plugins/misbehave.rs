@@ -37,11 +37,21 @@ enum How {
 #[pass(plugin = "misbehave", version = "0.6.6")]
 fn misbehave(function: Function, options: &Options) -> Result {
     function.entry().set_name("touched");
-    if options.victim.as_ref().is_some_and(|victim| *victim != function.name()) {
+    if options
+        .victim
+        .as_ref()
+        .is_some_and(|victim| *victim != function.name())
+    {
         return Ok(());
     }
     let first = function.instructions()[0];
-    let in_main = || function.module().function("main").expect("there is a main").instructions()[0];
+    let in_main = || {
+        function
+            .module()
+            .function("main")
+            .expect("there is a main")
+            .instructions()[0]
+    };
     match options.how {
         How::Error => return Err("it gave up".into()),
         How::Panic => panic!("it lost its nerve"),
@@ -53,7 +63,9 @@ fn misbehave(function: Function, options: &Options) -> Result {
         }
         How::ForeignHandle => first.set_operand(0, in_main()),
         // SAFETY: a handle is plain numbers, which the host checks.
-        How::MadeUpHandle => drop(unsafe { std::mem::transmute_copy::<_, Value>(&[0x25u8; 32]) }.name()),
+        How::MadeUpHandle => {
+            drop(unsafe { std::mem::transmute_copy::<_, Value>(&[0x25u8; 32]) }.name())
+        }
         How::EditAnother => in_main().set_name("touched"),
         How::Segfault => segfault(),
         How::SegfaultOnOwnThread => drop(std::thread::spawn(segfault).join()),
@@ -76,7 +88,10 @@ fn misbehave(function: Function, options: &Options) -> Result {
 #[pass(plugin = "misbehave", version = "0.6.6")]
 fn misbehave_module(module: Module, options: &Options) -> Result {
     module.add_variable(Variable::private("touched", Type::int(8).zero()));
-    module.selected_functions().into_iter().try_for_each(|function| misbehave(function, options))
+    module
+        .selected_functions()
+        .into_iter()
+        .try_for_each(|function| misbehave(function, options))
 }
 
 unsafe extern "C" {
@@ -101,5 +116,9 @@ fn segfault() {
 
 fn recurse(depth: usize) -> usize {
     let frame = black_box([depth; 64]);
-    if black_box(true) { recurse(depth + 1) + black_box(frame)[0] } else { 0 }
+    if black_box(true) {
+        recurse(depth + 1) + black_box(frame)[0]
+    } else {
+        0
+    }
 }

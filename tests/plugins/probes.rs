@@ -33,11 +33,19 @@ fn talk(function: Function) {
     append_to_side_file("notes/functions.txt", format!("{}\n", function.name()));
     for inst in adds(function) {
         let number = Type::int(32).constant(Random::seeded().below(1 << 30) as u32);
-        let global = function.module().add_variable(Variable::private("number", number));
+        let global = function
+            .module()
+            .add_variable(Variable::private("number", number));
         Builder::before(inst).load(Type::int(32), global);
         remark!(Passed, "Loaded", inst, "it's before {inst}");
     }
-    remark!(Missed, "Rest", function, "left the rest of {}", function.name());
+    remark!(
+        Missed,
+        "Rest",
+        function,
+        "left the rest of {}",
+        function.name()
+    );
     if function.name() == "main" {
         remark!(Warning, "Main", function, "this is the start");
     }
@@ -63,9 +71,15 @@ fn miscompile(function: Function, options: &Victim) {
 /// The same, as a module pass.
 #[pass(plugin = "probes")]
 fn miscompile_module(module: Module, options: &Victim) {
-    module.selected_functions().into_iter().for_each(|function| miscompile(function, options));
+    module
+        .selected_functions()
+        .into_iter()
+        .for_each(|function| miscompile(function, options));
 }
 
 fn adds(function: Function) -> impl Iterator<Item = Inst> {
-    function.instructions().into_iter().filter(|inst| inst.opcode() == Opcode::Add)
+    function
+        .instructions()
+        .into_iter()
+        .filter(|inst| inst.opcode() == Opcode::Add)
 }

@@ -7,7 +7,11 @@ use passloom_sdk::prelude::*;
 fn tag(function: Function) {
     for inst in function.instructions() {
         if matches!(inst.opcode(), Opcode::Add | Opcode::Mul) {
-            let suffix = if function.name() == "scale" { "two" } else { "one" };
+            let suffix = if function.name() == "scale" {
+                "two"
+            } else {
+                "one"
+            };
             inst.set_name(format!("{}.{suffix}", inst.name()));
             count("tagged");
         }

@@ -35,19 +35,34 @@ pub fn trials() -> Vec<Trial> {
         reproducers_of_format_one_are_replayed,
     ];
     for (how, reason) in RECOVERABLE {
-        trials.push(trial(format!("bad_plugins::stops::{how}"), move || stops_the_run(how, reason)));
-        trials.push(trial(format!("bad_plugins::is_skipped::{how}"), move || is_rolled_back(how, reason)));
+        trials.push(trial(format!("bad_plugins::stops::{how}"), move || {
+            stops_the_run(how, reason)
+        }));
+        trials.push(trial(
+            format!("bad_plugins::is_skipped::{how}"),
+            move || is_rolled_back(how, reason),
+        ));
     }
     for (how, reason) in FATAL {
-        trials.push(trial(format!("bad_plugins::stops::{how}"), move || stops_the_run(how, reason)));
+        trials.push(trial(format!("bad_plugins::stops::{how}"), move || {
+            stops_the_run(how, reason)
+        }));
     }
     trials
 }
 
 /// Runs the command that a failed run printed.
 fn replay(sandbox: &Sandbox, failed: &Finished, more: &str) -> Finished {
-    let command = failed.stderr.lines().find_map(|line| line.split_once("to replay it: ")).expect(&failed.stderr).1;
-    sandbox.program(Path::new("sh")).args(["-c", &format!("{command} {more}")]).finish()
+    let command = failed
+        .stderr
+        .lines()
+        .find_map(|line| line.split_once("to replay it: "))
+        .expect(&failed.stderr)
+        .1;
+    sandbox
+        .program(Path::new("sh"))
+        .args(["-c", &format!("{command} {more}")])
+        .finish()
 }
 
 fn assert_blames(finished: &Finished, reason: &str) {
@@ -65,9 +80,16 @@ fn stops_the_run(how: &str, reason: &str) {
         "segfault-on-own-thread" => "-j 1",
         _ => "",
     };
-    let failed = passloom(&sandbox, &format!("run in.ll -o out/out.ll -p misbehave<how={how};victim=scale> {more}")).fails();
+    let failed = passloom(
+        &sandbox,
+        &format!("run in.ll -o out/out.ll -p misbehave<how={how};victim=scale> {more}"),
+    )
+    .fails();
     assert_blames(&failed, reason);
-    assert_eq!((sandbox.read("out/out.ll"), entries(&sandbox, "out").len()), ("old".into(), 1));
+    assert_eq!(
+        (sandbox.read("out/out.ll"), entries(&sandbox, "out").len()),
+        ("old".into(), 1)
+    );
 
     let replayed = replay(&sandbox, &failed, "");
     assert_eq!(replayed.status, Some(1));
@@ -78,38 +100,78 @@ fn stops_the_run(how: &str, reason: &str) {
 fn is_rolled_back(how: &str, reason: &str) {
     let sandbox = sandbox_with(&["misbehave", "tag_one"]);
     let run = |step: &str| {
-        sandbox.write("p.toml", format!("step = [{{ pass = 'tag' }}, {{ pass = 'misbehave', {step} }}, {{ pass = 'tag' }}]"));
+        sandbox.write(
+            "p.toml",
+            format!(
+                "step = [{{ pass = 'tag' }}, {{ pass = 'misbehave', {step} }}, {{ pass = 'tag' }}]"
+            ),
+        );
         passloom(&sandbox, "run in.ll --pipeline p.toml").succeeds()
     };
-    let skipped = run(&format!("on-error = 'skip', options = {{ how = '{how}', victim = 'scale' }}"));
+    let skipped = run(&format!(
+        "on-error = 'skip', options = {{ how = '{how}', victim = 'scale' }}"
+    ));
     assert_blames(&skipped, reason);
-    skipped.says("warning: pass").says("changed 3 of 4 functions, failed and was skipped 1 time");
-    assert_eq!(skipped.text(), run("skip = 'scale', options.victim = 'none'").text());
+    skipped
+        .says("warning: pass")
+        .says("changed 3 of 4 functions, failed and was skipped 1 time");
+    assert_eq!(
+        skipped.text(),
+        run("skip = 'scale', options.victim = 'none'").text()
+    );
 }
 
 fn a_module_pass_is_rolled_back_whole() {
     let sandbox = sandbox_with(&["misbehave"]);
     for how in ["error", "panic", "invalid-ir"] {
-        let skipped = passloom(&sandbox, &format!("run in.ll --on-error skip -p misbehave-module<how={how};victim=scale>")).succeeds();
-        assert_holds(&skipped.says("pass `misbehave-module` 0.6.6 failed: ").text(), &["@main"], &["touched"]);
+        let skipped = passloom(
+            &sandbox,
+            &format!("run in.ll --on-error skip -p misbehave-module<how={how};victim=scale>"),
+        )
+        .succeeds();
+        assert_holds(
+            &skipped
+                .says("pass `misbehave-module` 0.6.6 failed: ")
+                .text(),
+            &["@main"],
+            &["touched"],
+        );
     }
-    sandbox.write("p.toml", "step = [{ pass = 'misbehave-module', options.how = 'abort', only = 's*' }]");
+    sandbox.write(
+        "p.toml",
+        "step = [{ pass = 'misbehave-module', options.how = 'abort', only = 's*' }]",
+    );
     let crashed = passloom(&sandbox, "run in.ll --pipeline p.toml --skip sum").fails();
     replay(&sandbox, &crashed, "").says("pass `misbehave-module` 0.6.6 failed: it aborted");
 }
 
 fn threads_that_all_exit_do_not_make_a_success() {
     let sandbox = sandbox_with(&["misbehave"]);
-    sandbox.write("in.ll", (0..200).map(|index| format!("define void @f{index}() {{\n  ret void\n}}\n")).collect::<String>());
+    sandbox.write(
+        "in.ll",
+        (0..200)
+            .map(|index| format!("define void @f{index}() {{\n  ret void\n}}\n"))
+            .collect::<String>(),
+    );
     for _ in 0..5 {
-        passloom(&sandbox, "run in.ll -j 8 -p misbehave<how=exit>").fails().says("it called `exit`").says("to replay it");
+        passloom(&sandbox, "run in.ll -j 8 -p misbehave<how=exit>")
+            .fails()
+            .says("it called `exit`")
+            .says("to replay it");
     }
 }
 
 fn a_crash_while_loading_names_the_library() {
     let sandbox = sandbox_with(&["misbehave", "tag_one"]);
-    let run = |passes| passloom(&sandbox, "run in.ll -p").arg(passes).env("CRASH_WHEN_LOADED", "1");
-    run("misbehave").fails().says("error: loading `").says("libmisbehave.so` failed: it crashed");
+    let run = |passes| {
+        passloom(&sandbox, "run in.ll -p")
+            .arg(passes)
+            .env("CRASH_WHEN_LOADED", "1")
+    };
+    run("misbehave")
+        .fails()
+        .says("error: loading `")
+        .says("libmisbehave.so` failed: it crashed");
     run("tag").succeeds();
 }
 
@@ -126,12 +188,27 @@ fn a_reproducer_holds_the_module_just_before_the_pass() {
     let folder = format!("reproducers/{}", entries(&sandbox, "reproducers")[0]);
     let module = sandbox.read(&format!("{folder}/input.ll"));
     assert_holds(&module, &["%scaled.one = add", "@number"], &["touched"]);
-    assert_holds(&sandbox.read(&format!("{folder}/reproducer.toml")), &["format = 1\n", "version = \"0.6.6\"", "sha256", "seed = -1"], &[]);
+    assert_holds(
+        &sandbox.read(&format!("{folder}/reproducer.toml")),
+        &["format = 1\n", "version = \"0.6.6\"", "sha256", "seed = -1"],
+        &[],
+    );
 
-    std::fs::write(&library, [std::fs::read(&library).unwrap(), vec![0]].concat()).unwrap();
-    replay(&sandbox, &failed, "").says("is not the build of misbehave 0.6.6 that failed").says("it gave up");
+    std::fs::write(
+        &library,
+        [std::fs::read(&library).unwrap(), vec![0]].concat(),
+    )
+    .unwrap();
+    replay(&sandbox, &failed, "")
+        .says("is not the build of misbehave 0.6.6 that failed")
+        .says("it gave up");
     std::fs::remove_file(library).unwrap();
-    replay(&sandbox, &failed, &format!("--plugin '{}'", fixture("misbehave").display())).says("it gave up");
+    replay(
+        &sandbox,
+        &failed,
+        &format!("--plugin '{}'", fixture("misbehave").display()),
+    )
+    .says("it gave up");
 }
 
 /// The format is frozen, so this text must never need an edit.
@@ -156,10 +233,20 @@ path = "/gone/libmisbehave.so"
 "#;
     sandbox.write("old/reproducer.toml", record);
     sandbox.write("old/input.ll", SAMPLE);
-    sandbox.write("old/pipeline.toml", "[[step]]\npass = \"misbehave\"\nonly = [\"scale\"]\n");
+    sandbox.write(
+        "old/pipeline.toml",
+        "[[step]]\npass = \"misbehave\"\nonly = [\"scale\"]\n",
+    );
     assert_blames(&passloom(&sandbox, "replay old").fails(), "it gave up");
     sandbox.write("old/input.ll", "");
-    passloom(&sandbox, "replay old").succeeds().says("did not fail this time");
-    sandbox.write("old/reproducer.toml", record.replace("format = 1", "format = 2"));
-    passloom(&sandbox, "replay old").fails().says("this reproducer has format 2");
+    passloom(&sandbox, "replay old")
+        .succeeds()
+        .says("did not fail this time");
+    sandbox.write(
+        "old/reproducer.toml",
+        record.replace("format = 1", "format = 2"),
+    );
+    passloom(&sandbox, "replay old")
+        .fails()
+        .says("this reproducer has format 2");
 }

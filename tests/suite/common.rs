@@ -27,8 +27,13 @@ pub fn formatted_sample(sandbox: &Sandbox) -> String {
 
 /// The names in a folder of the sandbox, in order.
 pub fn entries(sandbox: &Sandbox, folder: &str) -> Vec<String> {
-    let entries = sandbox.path(folder).read_dir().expect("the folder is there");
-    let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned()).collect();
+    let entries = sandbox
+        .path(folder)
+        .read_dir()
+        .expect("the folder is there");
+    let mut names: Vec<_> = entries
+        .map(|entry| entry.unwrap().file_name().to_string_lossy().into_owned())
+        .collect();
     names.sort();
     names
 }

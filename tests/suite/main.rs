@@ -1,20 +1,20 @@
 //! The end-to-end tests. A topic is a module with a `trials` function, listed here.
 
 mod analyses;
+mod bad_plugins;
 mod cases;
 mod common;
-mod bad_plugins;
 mod debugging;
+mod dialects;
 mod output_files;
 mod pipelines;
 mod plugin_search;
 mod reading;
 mod references;
 mod sharing;
-mod versions;
-mod dialects;
 mod syntax;
 mod verifier;
+mod versions;
 
 fn main() -> std::process::ExitCode {
     let mut trials = Vec::new();

@@ -17,8 +17,14 @@ pub fn trials() -> Vec<Trial> {
 /// How often the dominator tree of `sum` is computed.
 fn trees_computed(passes: &str) -> u32 {
     let sandbox = sandbox_with(&["probes", "neighbour"]);
-    let done = passloom(&sandbox, "run in.ll --only sum --stats -p").arg(passes).succeeds();
-    let row = done.stderr.lines().find(|line| line.ends_with(" dominators")).expect(&done.stderr);
+    let done = passloom(&sandbox, "run in.ll --only sum --stats -p")
+        .arg(passes)
+        .succeeds();
+    let row = done
+        .stderr
+        .lines()
+        .find(|line| line.ends_with(" dominators"))
+        .expect(&done.stderr);
     row.split_whitespace().nth(1).unwrap().parse().unwrap()
 }
 
@@ -26,21 +32,39 @@ fn a_second_plugin_gets_the_cached_dominator_tree() {
     assert_eq!(trees_computed("ask-again"), 1);
     assert_eq!(trees_computed("ask-dominators,ask-again"), 1);
     assert_eq!(trees_computed("ask-dominators,add-flag,ask-again"), 1);
-    assert_eq!(trees_computed("ask-dominators,miscompile-module,ask-again"), 1);
+    assert_eq!(
+        trees_computed("ask-dominators,miscompile-module,ask-again"),
+        1
+    );
     assert_eq!(trees_computed("ask-dominators,split-entry,ask-again"), 2);
 }
 
 fn an_analysis_of_another_plugin_is_found_like_a_pass() {
     let sandbox = sandbox_with(&["neighbour"]);
-    passloom(&sandbox, "run in.ll -p count-blocks").fails().says("unknown analysis `block-count`").says("looked in:");
+    passloom(&sandbox, "run in.ll -p count-blocks")
+        .fails()
+        .says("unknown analysis `block-count`")
+        .says("looked in:");
     sandbox.install(fixture("probes"), "data/passloom/plugins");
-    passloom(&sandbox, "run in.ll -p count-blocks,split-entry,count-blocks").succeeds().says("(blocks: 6)").says("(blocks: 10)");
+    passloom(
+        &sandbox,
+        "run in.ll -p count-blocks,split-entry,count-blocks",
+    )
+    .succeeds()
+    .says("(blocks: 6)")
+    .says("(blocks: 10)");
 
     for (table, status) in [("", 1), ("plugins.probes = '*'", 0)] {
-        sandbox.write("p.toml", format!("{table}\nstep = [{{ pass = 'count-blocks' }}]"));
+        sandbox.write(
+            "p.toml",
+            format!("{table}\nstep = [{{ pass = 'count-blocks' }}]"),
+        );
         passloom(&sandbox, "pipeline lock p.toml").succeeds();
         let locked = passloom(&sandbox, "run in.ll --pipeline p.toml --locked").exits_with(status);
-        assert_eq!(locked.stderr.contains("is not in the lock file"), status == 1);
+        assert_eq!(
+            locked.stderr.contains("is not in the lock file"),
+            status == 1
+        );
     }
 }
 
@@ -48,7 +72,9 @@ fn an_analysis_of_another_plugin_is_found_like_a_pass() {
 fn sandbox_with_many_functions() -> Sandbox {
     let sandbox = sandbox_with(&["probes", "misbehave", "tag_one"]);
     let function = |index: usize| {
-        let adds: String = (0..1 + index * 7 % 23).map(|line| format!("  %v{line} = add i32 %x, {line}\n")).collect();
+        let adds: String = (0..1 + index * 7 % 23)
+            .map(|line| format!("  %v{line} = add i32 %x, {line}\n"))
+            .collect();
         format!("define i32 @f{index}(i32 %x) {{\n{adds}  ret i32 %v0\n}}\n")
     };
     sandbox.write("in.ll", (0..150).map(function).collect::<String>());
@@ -69,13 +95,21 @@ fn any_number_of_threads_gives_the_same_bytes() {
 fn the_first_failure_is_the_same_for_any_number_of_threads() {
     let sandbox = sandbox_with_many_functions();
     for threads in ["1", "2", "7"] {
-        passloom(&sandbox, "run in.ll -p misbehave --only f7? --only f1?? -j").arg(threads).fails().says("on function `f70`");
+        passloom(&sandbox, "run in.ll -p misbehave --only f7? --only f1?? -j")
+            .arg(threads)
+            .fails()
+            .says("on function `f70`");
     }
 }
 
 fn the_seed_decides_random_numbers() {
     let sandbox = sandbox_with(&["probes"]);
-    let [first, again, other] = ["1", "1", "2"].map(|seed| passloom(&sandbox, "run in.ll -p talk --seed").arg(seed).succeeds().text());
+    let [first, again, other] = ["1", "1", "2"].map(|seed| {
+        passloom(&sandbox, "run in.ll -p talk --seed")
+            .arg(seed)
+            .succeeds()
+            .text()
+    });
     assert_eq!(first, again);
     assert_ne!(first, other);
 }

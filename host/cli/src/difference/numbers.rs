@@ -23,7 +23,9 @@ pub fn numbered_like<'a>(old: &str, new: &'a str) -> Cow<'a, str> {
     let (old_shape, new_shape) = (rewrite(old, |_| 0), rewrite(new, |_| 0));
     for operation in compare(&old_shape, &new_shape).ops() {
         let (_, old_lines, new_lines) = operation.as_tag_tuple();
-        let pairs = old_lines.map(|line| in_old[line]).zip(new_lines.map(|line| in_new[line]));
+        let pairs = old_lines
+            .map(|line| in_old[line])
+            .zip(new_lines.map(|line| in_new[line]));
         for (from_old, from_new) in pairs.filter_map(|(old, new)| old.zip(new)) {
             if from_old >= first && taken.insert(from_old) {
                 renamed.insert(from_new, from_old);
@@ -37,13 +39,18 @@ pub fn numbered_like<'a>(old: &str, new: &'a str) -> Cow<'a, str> {
             highest
         });
     }
-    rewrite(new, |number| renamed.get(&number).copied().unwrap_or(number)).into()
+    rewrite(new, |number| {
+        renamed.get(&number).copied().unwrap_or(number)
+    })
+    .into()
 }
 
 /// The N of a line `%N = ...` or `N:`.
 fn defined_number(line: &str) -> Option<u64> {
     let (place, number) = numbers(line).next()?;
-    (place.start == 0 || (line[..place.start].trim_start() == "%" && line[place.end..].starts_with(" = "))).then_some(number)
+    (place.start == 0
+        || (line[..place.start].trim_start() == "%" && line[place.end..].starts_with(" = ")))
+    .then_some(number)
 }
 
 fn rewrite(text: &str, rename: impl Fn(u64) -> u64) -> String {
@@ -81,12 +88,19 @@ mod tests {
     #[test]
     fn a_new_value_does_not_shift_the_others() {
         let new = "f(%0) {\n  %2 = neg %0\n  %3 = add %2\n  br %4\n4:\n  %5 = mul %3, \"%2\"\n  ret %5\n}\n";
-        assert_eq!(numbered_like(OLD, new), OLD.replace("  %2 = add %0", "  %5 = neg %0\n  %2 = add %5"));
+        assert_eq!(
+            numbered_like(OLD, new),
+            OLD.replace("  %2 = add %0", "  %5 = neg %0\n  %2 = add %5")
+        );
     }
 
     #[test]
     fn another_operand_stays_a_difference() {
         let new = "f(%0) {\n  br %2\n2:\n  %3 = mul %0, \"%2\"\n  ret %3\n}\n";
-        assert_eq!(numbered_like(OLD, new), OLD.replace("  %2 = add %0\n", "").replace("mul %2", "mul %0"));
+        assert_eq!(
+            numbered_like(OLD, new),
+            OLD.replace("  %2 = add %0\n", "")
+                .replace("mul %2", "mul %0")
+        );
     }
 }
