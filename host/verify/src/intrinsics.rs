@@ -144,11 +144,7 @@ fn fits(module: &Module, name: &[u8], signature: &Signature) -> bool {
         }
         (b"fma" | b"fmuladd", _) => takes(3) && float_lane(module, result).is_some(),
         // To LLVM 14, the names that have since lost `experimental.` are unknown, and so unchecked.
-        (b"stepvector" | b"vector", _)
-            if module.dialect().version < 15 && !name.starts_with(b"experimental.") =>
-        {
-            true
-        }
+        (b"stepvector" | b"vector", _) if !name.starts_with(b"experimental.") => true,
         (b"stepvector", _) => {
             module.lanes(result).is_some() && width.is_some_and(|width| width >= 8)
         }
