@@ -31,6 +31,8 @@ pub enum GlobalUser {
 
 #[derive(Default)]
 pub(crate) struct GlobalUses {
+    /// The state of the module when the sets were last brought up to date.
+    revisions: [Revision; 2],
     /// The reference set of each global, by id.
     sets: Vec<References>,
     /// The globals whose sets hold, or once held, each value.
@@ -84,6 +86,10 @@ impl Invocation<'_> {
 
 impl GlobalUses {
     fn refresh(&mut self, module: &Module) {
+        let revisions = [module.revision(), module.bodies_revision()];
+        if std::mem::replace(&mut self.revisions, revisions) == revisions {
+            return;
+        }
         self.sets
             .resize_with(module.global_id_bound(), References::default);
         for global in module.globals() {

@@ -29,6 +29,7 @@ pub struct Module {
     /// Globals that function passes have asked for. Their ids follow those of `slots`.
     pub(crate) staged: boxcar::Vec<GlobalData>,
     pub(crate) revision: Revision,
+    pub(crate) bodies_revision: Revision,
 }
 
 /// What a module holds besides globals and metadata nodes.
@@ -102,6 +103,7 @@ impl Module {
             by_name: FxHashMap::default(),
             staged: boxcar::Vec::new(),
             revision: Revision::fresh(),
+            bodies_revision: Revision::fresh(),
         }
     }
 
@@ -125,6 +127,11 @@ impl Module {
     /// Changes whenever anything outside the bodies does.
     pub fn revision(&self) -> Revision {
         self.revision
+    }
+
+    /// Changes whenever any body does.
+    pub fn bodies_revision(&self) -> Revision {
+        self.bodies_revision
     }
 
     /// The globals, in the order that they are written.

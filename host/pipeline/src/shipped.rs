@@ -20,7 +20,7 @@ macro_rules! shipped {
 }
 
 /// Every shipped pipeline, by name.
-pub const SHIPPED_PIPELINES: &[ShippedPipeline] = shipped!["canonicalize", "default"];
+pub const SHIPPED_PIPELINES: &[ShippedPipeline] = shipped!["canonicalize", "default", "outline"];
 
 #[cfg(test)]
 mod tests {

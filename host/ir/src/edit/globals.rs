@@ -76,6 +76,7 @@ impl Module {
             self.revision = Revision::fresh();
         }
         slot.body = body;
+        self.bodies_revision = Revision::fresh();
     }
 
     /// Lets `edit` change a defined function. Meanwhile the module's own copy of the body reads as
@@ -88,7 +89,11 @@ impl Module {
         static VACANT: std::sync::LazyLock<Arc<Body>> = std::sync::LazyLock::new(Arc::default);
         let held = self.slots.get_mut(function.index())?.body.as_mut()?;
         let mut body = std::mem::replace(held, Arc::clone(&VACANT));
+        let before = body.revisions();
         let result = edit(&mut Editor::new(self, function, &mut body));
+        if body.revisions() != before {
+            self.bodies_revision = body.revisions().any;
+        }
         self.slots[function.index()].body = Some(body);
         Some(result)
     }

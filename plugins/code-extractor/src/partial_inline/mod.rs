@@ -1,0 +1,134 @@
+//! The pass `partial-inline`: callers make a function's early-return test themselves.
+//!
+//! ```text
+//! f(x) { if (x < 10) return x; REST }         f.rest(x) { REST }
+//! g()  { ... f(y) ... }                       g() { ... (y < 10 ? y : f.rest(y)) ... }
+//! ```
+//!
+//! [`guard`] finds the test and outlines the rest of a copy, [`eligibility`] says which callees and
+//! calls to leave alone, and [`inline`] puts the copy in place of a call.
+
+mod eligibility;
+mod guard;
+mod inline;
+
+use std::collections::HashMap;
+
+use passloom_sdk::prelude::*;
+
+use self::guard::Guard;
+use crate::outline::Refusal;
+
+#[options]
+struct Options {
+    /// The fewest instructions that are worth outlining.
+    #[default(8)]
+    min_instructions: usize,
+    /// The most instructions that the tests and the return may add to each caller.
+    #[default(24)]
+    max_guard_instructions: usize,
+    /// The most blocks in a chain of tests.
+    #[default(5)]
+    max_guard_blocks: usize,
+}
+
+/// The direct calls of each function, whatever type they are made through.
+#[derive(Default)]
+struct CallSites(HashMap<Function, Vec<Call>>);
+
+/// Inlines the early-return tests of functions into their callers, and outlines the rest.
+#[pass]
+fn partial_inline(module: Module, options: &Options) {
+    let functions = module.selected_functions();
+    let mut sites = CallSites::default();
+    for function in module.functions() {
+        sites.add(function.calls());
+    }
+    let mut inlined = Vec::new();
+    for callee in functions {
+        let mut calls = sites.0.remove(&callee).unwrap_or_default();
+        calls.retain(|call| call.is_alive());
+        let Some(guard) = Guard::find(callee, options).filter(|_| !calls.is_empty()) else {
+            continue;
+        };
+        match inline_guard(callee, &guard, calls, &mut sites, options) {
+            Ok(()) => inlined.push(callee),
+            Err(refusal) => {
+                remark!(
+                    Missed,
+                    refusal.name,
+                    callee,
+                    "{callee} is left whole: {}",
+                    refusal.reason
+                );
+                count("functions-refused");
+            }
+        }
+    }
+    count_by("functions-split", inlined.len());
+    inlined.retain(|callee| {
+        callee.is_local() && !callee.is_used() && callee.string(GlobalString::Comdat).is_none()
+    });
+    count_by("functions-erased", inlined.len());
+    inlined.into_iter().for_each(|callee| callee.erase());
+}
+
+fn inline_guard(
+    callee: Function,
+    guard: &Guard,
+    mut calls: Vec<Call>,
+    sites: &mut CallSites,
+    options: &Options,
+) -> Result<(), Refusal> {
+    eligibility::check_callee(callee, &calls)?;
+    Refusal::unless(
+        guard.rest_size() >= options.min_instructions,
+        "TooSmall",
+        "too little follows its test to be worth a call",
+    )?;
+    calls.retain(|&call| {
+        let verdict = eligibility::check_call(call, callee);
+        verdict
+            .inspect_err(|refusal| {
+                remark!(
+                    Missed,
+                    refusal.name,
+                    call,
+                    "this call of {callee} stays: {}",
+                    refusal.reason
+                )
+            })
+            .is_ok()
+    });
+    Refusal::unless(
+        !calls.is_empty(),
+        "NoCallers",
+        "none of its calls can take its test",
+    )?;
+
+    let (copy, rest) = guard.split()?;
+    sites.add(rest.calls());
+    // Last first, so that splitting a block at a call moves only what lies before the next one.
+    for call in calls.into_iter().rev() {
+        remark!(
+            Passed,
+            "Inlined",
+            call,
+            "inlined the test of {callee}; the rest is in {rest}"
+        );
+        count("calls-inlined");
+        sites.add(inline::inline(call, copy));
+    }
+    copy.erase();
+    Ok(())
+}
+
+impl CallSites {
+    fn add(&mut self, calls: Vec<Call>) {
+        for call in calls {
+            if let Some(callee) = call.callee().without_pointer_casts().as_function() {
+                self.0.entry(callee).or_default().push(call);
+            }
+        }
+    }
+}
