@@ -1,4 +1,4 @@
-//! Runs the pass `PASS` on every `tests/cases/PASS/*.ll`.
+//! Runs the pass `PASS` on every `tests/cases/PASS/*.ll`, or else the list on its `; PASSES:` line.
 //!
 //! The result must match each `; EXPECT: REGEX` line of the case and no `; FORBID: REGEX` line.
 //! That is tested on our own text, which needs no LLVM, and on LLVM's print of it. LLVM must also
@@ -51,8 +51,13 @@ impl Case {
     }
 
     fn output(&self) -> Vec<u8> {
+        let source = self.source();
+        let listed = source
+            .lines()
+            .find_map(|line| line.strip_prefix("; PASSES: "));
+        let passes = listed.unwrap_or(&self.pass);
         Sandbox::new()
-            .passloom(["run", "--passes", &self.pass])
+            .passloom(["run", "--verify-analyses", "--passes", passes])
             .arg(&self.path)
             .succeeds()
             .stdout
