@@ -52,7 +52,7 @@ mod transform;
 pub use analyses::*;
 pub use ir::*;
 pub(crate) use ir::{Handle, raw_all, wrap_all};
-pub use passloom_abi::slots::attributes::{Attribute, StripPolicy};
+pub use passloom_abi::slots::attributes::StripPolicy;
 pub use passloom_abi::slots::constants::InlineAssembly;
 pub use passloom_abi::slots::globals::{GlobalFlag, GlobalOperand, GlobalString};
 pub use passloom_abi::slots::instructions::{Atomicity, Property};

@@ -1,9 +1,33 @@
 //! The attributes at one position of a function or call.
 
-use passloom_abi::slots::attributes::{AttributePosition, AttributeSubject};
+use passloom_abi::slots::attributes::{self as raw, AttributePosition, AttributeSubject};
 
 use crate::context::host;
-use crate::{Attribute, Value};
+use crate::{Type, Value};
+
+/// An attribute, and its row of the host's table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attribute {
+    /// Its keyword, or the key of a string attribute.
+    pub name: String,
+    /// All of it, as the IR spells it.
+    pub text: String,
+    /// Its number, as in `align 8`.
+    pub integer: Option<u64>,
+    /// Its type, as in `byval(%T)`.
+    pub ty: Option<Type>,
+    /// The value of a string attribute, which may be empty; `None` for a keyword.
+    pub string: Option<String>,
+    /// Whether it is a string attribute or has a row in the table.
+    pub is_known: bool,
+    /// Whether it changes how a call is made, so that it must never be dropped.
+    pub is_abi: bool,
+    /// Whether code that is extracted from a function takes it along.
+    pub is_inherited: bool,
+    /// Whether it turns poison or a bad pointer into undefined behaviour.
+    pub implies_undefined_behavior: bool,
+}
 
 /// The attributes of a function or call as a whole, of its result, or of one parameter.
 ///
@@ -33,12 +57,18 @@ pub struct Attributes {
 impl Attributes {
     /// Those that are written here. For a call, those of the called function are not among them.
     pub fn list(self) -> Vec<Attribute> {
-        host().attributes(self.holder.0, self.position)
+        host()
+            .attributes(self.holder.0, self.position)
+            .into_iter()
+            .map(from_raw)
+            .collect()
     }
 
     /// The attribute with this keyword or key. For a call, those of the called function count too.
     pub fn get(self, name: &str) -> Option<Attribute> {
-        host().find_attribute(self.holder.0, self.position, name.to_owned())
+        host()
+            .find_attribute(self.holder.0, self.position, name.to_owned())
+            .map(from_raw)
     }
 
     /// Whether [`get`](Self::get) finds it, or it follows from another dialect's spelling.
@@ -86,5 +116,19 @@ impl Attributes {
             holder,
             position: AttributePosition { subject, index },
         }
+    }
+}
+
+fn from_raw(raw: raw::Attribute) -> Attribute {
+    Attribute {
+        ty: raw.ty.map(Type),
+        name: raw.name,
+        text: raw.text,
+        integer: raw.integer,
+        string: raw.string,
+        is_known: raw.is_known,
+        is_abi: raw.is_abi,
+        is_inherited: raw.is_inherited,
+        implies_undefined_behavior: raw.implies_undefined_behavior,
     }
 }

@@ -17,7 +17,7 @@ mod switch;
 mod types;
 mod value;
 
-pub use attribute::Attributes;
+pub use attribute::{Attribute, Attributes};
 pub use builder::Builder;
 pub use call::{Bundle, Callee};
 pub(crate) use constant::int_from_raw;

@@ -196,8 +196,6 @@ impl<E: Display> Verdict for Result<(), E> {
 #[macro_export]
 macro_rules! __register {
     ($entry:expr, $plugin:expr, $version:expr, $name:expr, $description:expr) => {
-        // `inventory` tests for a system that the compiler does not know.
-        #[allow(unexpected_cfgs)]
         const _: () = {
             use $crate::__private::{PassNote, inventory, padded_length};
             const STRINGS: &str = concat!(

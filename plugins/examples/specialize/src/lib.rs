@@ -1,0 +1,66 @@
+//! Specialising a function for a constant argument: a clone with a new signature, and new calls.
+
+use std::collections::HashMap;
+
+use passloom_sdk::prelude::*;
+
+#[options]
+struct Options {
+    /// The most copies to make of one function.
+    #[default(4)]
+    max_copies: usize,
+}
+
+/// Makes calls with a constant integer argument call a copy of the function that has it built in.
+#[pass]
+fn specialize(module: Module, options: &Options) {
+    for function in module
+        .selected_functions()
+        .into_iter()
+        .filter(|&function| can_specialize(function))
+    {
+        let mut copies = HashMap::new();
+        for call in function.call_sites() {
+            let mut arguments = call.arguments();
+            let Some(index) = arguments
+                .iter()
+                .position(|argument| argument.as_int().is_some())
+            else {
+                continue;
+            };
+            let key = (index, arguments.remove(index));
+            let has_room = copies.len() < options.max_copies || copies.contains_key(&key);
+            if has_room && call.function().is_selected() && !call.has_flag(Flag::MustTail) {
+                let copy = *copies
+                    .entry(key)
+                    .or_insert_with(|| with_constant(function, key));
+                remark!(Passed, "Specialized", call, "now calls {copy}");
+                call.replace_by_call_of(copy, &arguments);
+                count("calls-specialized");
+            }
+        }
+    }
+}
+
+/// A `musttail` call must match the signature of its function, and a coroutine's names it.
+fn can_specialize(function: Function) -> bool {
+    let is_tied = ["naked", "presplitcoroutine"]
+        .iter()
+        .any(|name| function.has_attribute(name))
+        || function
+            .calls()
+            .iter()
+            .any(|call| call.has_flag(Flag::MustTail) || call.is(Property::TiedToItsFunction));
+    function.can_be_cloned() && !function.is_interposable() && !is_tied
+}
+
+fn with_constant(function: Function, (index, constant): (usize, Value)) -> Function {
+    let mut parameters = function.parameter_types();
+    parameters.remove(index);
+    let name = format!("{}.{index}.is.{constant}", function.name());
+    function
+        .clone_with(name, &parameters, |kept| {
+            [&kept[..index], &[constant], &kept[index..]].concat()
+        })
+        .0
+}
