@@ -50,6 +50,22 @@ impl Process {
         self
     }
 
+    /// Lets the program run Cargo, which finds its toolchain and its cache through the real home folder.
+    pub fn with_cargo(mut self) -> Process {
+        for (name, folder) in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")] {
+            let usual = || Some(std::env::home_dir()?.join(folder).into_os_string());
+            self.command.envs(
+                std::env::var_os(name)
+                    .or_else(usual)
+                    .map(|value| (name, value)),
+            );
+        }
+        self.command
+            .env_remove("CARGO_TARGET_DIR")
+            .env_remove("CARGO_MAKEFLAGS");
+        self
+    }
+
     /// Sets what the program reads from standard input.
     pub fn input(mut self, input: impl AsRef<[u8]>) -> Process {
         self.input = input.as_ref().to_vec();

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use passloom_ir::Module;
 use passloom_text::{Names, ParseOptions};
@@ -149,4 +149,26 @@ fn read_bounded(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
         )));
     }
     Ok(bytes)
+}
+
+/// `path` if it is a file; or else the files with these extensions in and under it, in order.
+pub fn files_under(path: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let (mut folders, mut files): (Vec<_>, Vec<_>) = [path.to_owned()]
+        .into_iter()
+        .partition(|path| path.is_dir());
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir().map_err(Error::cannot("read", &folder))? {
+            let entry = entry.map_err(Error::cannot("read", &folder))?;
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(entry.path());
+            } else if extensions
+                .iter()
+                .any(|wanted| entry.path().extension() == Some(wanted.as_ref()))
+            {
+                files.push(entry.path());
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
 }

@@ -13,9 +13,11 @@ mod logging;
 mod output;
 mod platform;
 mod rescue;
+mod sdk;
 mod temporary;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use clap::{ArgAction, Parser};
 
@@ -44,19 +46,31 @@ struct Arguments {
 }
 
 fn main() {
-    let arguments = Arguments::parse();
-    logging::start(arguments.verbose);
-    let Err(error) = start(arguments);
-    platform::exit(error.report())
+    // These commands pass on most of their arguments, `-v` and `--version` among them.
+    let mut words = std::env::args_os();
+    let (program, rest) = (
+        PathBuf::from(words.next().unwrap_or_default()),
+        Vec::from_iter(words),
+    );
+    let outcome = commands::cargo::run_as(&program, &rest).unwrap_or_else(|| {
+        match rest.first().and_then(|word| word.to_str()) {
+            Some(name @ ("cc" | "c++")) => commands::cc::run(name == "c++", rest[1..].to_vec()),
+            Some("cargo") => commands::cargo::run(rest[1..].to_vec()),
+            _ => {
+                let arguments = Arguments::parse();
+                logging::start(arguments.verbose);
+                on_worker_threads(arguments.jobs, || arguments.command.run())
+            }
+        }
+    });
+    platform::exit(outcome.map_or_else(Error::report, |()| 0))
 }
 
-/// Runs the command on a thread of the pool, which then ends the process.
-fn start(arguments: Arguments) -> Result<std::convert::Infallible> {
+/// Runs `work` on a thread of the pool, which then ends the process. It returns only an error.
+fn on_worker_threads(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result + Send) -> Result {
     /// More threads than this only use up address space.
     const MOST_THREADS: usize = 256;
-    let threads = arguments
-        .jobs
-        .or_else(|| std::thread::available_parallelism().ok());
+    let threads = jobs.or_else(|| std::thread::available_parallelism().ok());
     let cannot_start = |error: &dyn std::error::Error| Error::new(format!("cannot start: {error}"));
     rescue::start().map_err(|error| cannot_start(&error))?;
     rayon::ThreadPoolBuilder::new()
@@ -66,5 +80,5 @@ fn start(arguments: Arguments) -> Result<std::convert::Infallible> {
         .start_handler(|_| platform::prepare_thread(STACK_SIZE))
         .build_global()
         .map_err(|error| cannot_start(&error))?;
-    rayon::scope(|_| platform::exit(arguments.command.run().map_or_else(Error::report, |()| 0)))
+    rayon::scope(|_| platform::exit(work().map_or_else(Error::report, |()| 0)))
 }

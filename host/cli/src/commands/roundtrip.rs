@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::diagnostic::{counted, printable, say};
 use crate::emit::Form;
 use crate::error::{Error, Result};
-use crate::input::Input;
+use crate::input::{Input, files_under};
 use crate::llvm::{LlvmOptions, Tool};
 use crate::output;
 
@@ -43,7 +43,12 @@ impl Arguments {
             .llvm
             .find("opt", release)
             .ok_or_else(|| self.llvm.missing("opt", release, "the round trip"))?;
-        let files = files_in(&self.paths)?;
+        let files = self
+            .paths
+            .iter()
+            .map(|path| files_under(path, &["ll"]))
+            .collect::<Result<Vec<_>>>()?
+            .concat();
         let verdicts: Vec<_> = files
             .par_iter()
             .with_max_len(1)
@@ -144,26 +149,4 @@ fn meaningful_lines(printed: &[u8]) -> impl Iterator<Item = &[u8]> {
                 .filter(|label| label.ends_with(b":"))
                 .unwrap_or(line)
         })
-}
-
-/// Links to folders are not followed, since they can form a cycle.
-fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let (mut folders, mut files): (Vec<_>, Vec<_>) =
-        paths.iter().cloned().partition(|path| path.is_dir());
-    while let Some(folder) = folders.pop() {
-        for entry in folder.read_dir().map_err(Error::cannot("read", &folder))? {
-            let entry = entry.map_err(Error::cannot("read", &folder))?;
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.push(entry.path());
-            } else if entry
-                .path()
-                .extension()
-                .is_some_and(|extension| extension == "ll")
-            {
-                files.push(entry.path());
-            }
-        }
-    }
-    files.sort();
-    Ok(files)
 }

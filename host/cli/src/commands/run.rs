@@ -1,10 +1,11 @@
 //! `passloom run`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::diagnostic::say;
+use super::run_many;
+use crate::diagnostic::{Diagnostic, counted, say};
 use crate::emit::OutputOptions;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::instrument::{DebugOptions, Instruments};
 use crate::job::{Job, PipelineOptions, RunOptions, Transformed, stage_side_files};
@@ -12,8 +13,9 @@ use crate::output::Staged;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The module, as text or bitcode; `-` is standard input
-    input: PathBuf,
+    /// Modules as text or bitcode, or folders of them; `-` is standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
 
     #[command(flatten)]
     output: OutputOptions,
@@ -39,22 +41,69 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result {
         let job = Job::prepare(&self.pipeline, &self.running)?;
-        let mut instruments = Instruments::new(&self.debugging, &job)?;
-        let input = Input::read(&self.input)?;
-        let name = input.name.clone();
-        let Transformed { module, report } =
-            job.run(input, instruments.settings(), &mut instruments)?;
+        match &self.inputs[..] {
+            [input] if !input.is_dir() && !self.output.output.is_dir() => {
+                self.run_on_one(&job, input)
+            }
+            inputs => self.run_on_many(&job, inputs),
+        }
+    }
+
+    fn run_on_one(&self, job: &Job, input: &Path) -> Result {
+        let (Transformed { module, report }, mut files) = self.transform(job, input)?;
         // Freeing it takes time, and the process is about to end.
         let module = Box::leak(Box::new(module));
 
         // No file is replaced until all have been written.
-        let mut files = stage_side_files(&report, &self.side_dir)?;
-        files.extend(instruments.finish(&name, &report)?);
+        files.extend(stage_side_files(&report, &self.side_dir)?);
         files.push(self.output.stage(module, &self.running.llvm)?);
         files.into_iter().try_for_each(Staged::commit)?;
         if !self.quiet {
             job.summary(&report).into_iter().for_each(say);
         }
         Ok(())
+    }
+
+    fn run_on_many(&self, job: &Job, inputs: &[PathBuf]) -> Result {
+        if self.debugging.writes_files() {
+            return Err(Error::usage(Diagnostic::error(
+                "a report, trace or remarks file is about one module, but there are several",
+            )));
+        }
+        let tasks = run_many::plan(inputs, &self.output)?;
+        let (report, failed) = run_many::run_all(&tasks, !self.quiet, |task| {
+            let (Transformed { module, report }, _) = self.transform(job, &task.input)?;
+            task.output
+                .stage(&module, &self.running.llvm)?
+                .commit()
+                .map(|()| report)
+        });
+        stage_side_files(&report, &self.side_dir)?
+            .into_iter()
+            .try_for_each(Staged::commit)?;
+        if !self.quiet && failed < tasks.len() {
+            job.summary(&report).into_iter().for_each(say);
+        }
+        if !self.quiet || failed > 0 {
+            say(format!(
+                "{} written, {failed} failed",
+                counted(tasks.len() - failed, "module")
+            ));
+        }
+        if failed == 0 {
+            Ok(())
+        } else {
+            Err(Error::silent())
+        }
+    }
+
+    /// Runs the pipeline, and stages the files that the debugging options ask for.
+    fn transform(&self, job: &Job, input: &Path) -> Result<(Transformed, Vec<Staged>)> {
+        let mut instruments = Instruments::new(&self.debugging, job)?;
+        let input = Input::read(input)?;
+        let name = input.name.clone();
+        let transformed = job.run(input, instruments.settings(), &mut instruments)?;
+        let files = instruments.finish(&name, &transformed.report)?;
+        Ok((transformed, files))
     }
 }

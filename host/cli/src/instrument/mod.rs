@@ -94,6 +94,13 @@ pub struct Instruments<'a> {
 /// The functions that are shown.
 struct Focus(Option<Filter>);
 
+impl DebugOptions {
+    /// Whether something is to be written to a file.
+    pub fn writes_files(&self) -> bool {
+        self.remarks_file.is_some() || self.report.is_some() || self.trace.is_some()
+    }
+}
+
 impl<'a> Instruments<'a> {
     /// Checks the options against the job.
     pub fn new(options: &'a DebugOptions, job: &'a Job) -> Result<Self> {

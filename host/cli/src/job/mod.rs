@@ -4,6 +4,7 @@
 //! before any IR is read. [`Job::run`] takes an [`Input`] to a module, which
 //! [`Form::encode`](crate::emit::Form::encode) turns into bytes again.
 
+mod build;
 mod notices;
 mod options;
 pub mod reproducer;
@@ -24,6 +25,7 @@ use crate::input::Input;
 use crate::llvm::StockPasses;
 use crate::output::{self, Staged};
 use crate::rescue;
+pub use build::BuildOptions;
 use notices::Notices;
 pub use options::{Adjustments, PipelineOptions, PluginOptions, RunOptions, parse_seconds};
 

@@ -122,6 +122,35 @@ impl PipelineOptions {
         self.pipeline.as_deref().unwrap_or(Path::new("default"))
     }
 
+    /// The pipeline's files, and the libraries that they name, whether or not those are usable.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let whole = self.read(&mut Mistakes::default());
+        let (mut files, mut pending) = (
+            Vec::from_iter(self.pipeline.clone()),
+            Vec::from_iter(&whole.steps),
+        );
+        while let Some(step) = pending.pop() {
+            files.extend(step.location.source.path.clone());
+            match &step.action {
+                Action::Include { target, pipeline } => {
+                    files.extend(
+                        (!target.is_empty()).then(|| step.location.source.resolve_path(target)),
+                    );
+                    files.extend(
+                        pipeline
+                            .plugins
+                            .iter()
+                            .filter_map(|plugin| Some(plugin.path.clone()?.value)),
+                    );
+                    pending.extend(&pipeline.steps);
+                }
+                Action::Repeat { steps, .. } => pending.extend(steps),
+                Action::Pass(_) | Action::Llvm(_) => {}
+            }
+        }
+        files
+    }
+
     pub(super) fn read(&self, mistakes: &mut Mistakes) -> Pipeline {
         let pipeline = match &self.passes {
             Some(list) => parse_pass_list(&Source::new("--passes", list), mistakes),

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use clap::Args;
 use passloom_ir::Dialect;
 
+pub use bitstream::is_bitcode;
 pub use stock_passes::StockPasses;
 pub use tool::Tool;
 

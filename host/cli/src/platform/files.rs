@@ -57,3 +57,17 @@ pub fn shell_word(word: impl AsRef<OsStr>) -> String {
         format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
+
+/// The name that these bytes spell.
+pub fn os_string(bytes: &[u8]) -> std::ffi::OsString {
+    <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).to_owned()
+}
+
+/// Makes `name` another name of `program`, in one step even if it exists.
+pub fn link_program(program: &Path, name: &Path) -> io::Result<()> {
+    let folder = name.parent().unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    let link = tempfile::Builder::new()
+        .make_in(folder, |path| std::os::unix::fs::symlink(program, path))?;
+    Ok(link.into_temp_path().persist(name)?)
+}

@@ -13,10 +13,10 @@ mod processes;
 mod signals;
 
 pub use files::{
-    divert_standard_output, is_executable, names_open_file, names_standard_output, shell_word,
-    standard_output,
+    divert_standard_output, is_executable, link_program, names_open_file, names_standard_output,
+    os_string, shell_word, standard_output,
 };
-pub use processes::{ProcessGroup, kill_process_groups};
+pub use processes::{ProcessGroup, become_program, kill_process_groups};
 pub use signals::{
     Crash, Event, catch_crashes, die_of, die_within, exit, exit_at_once, prepare_thread, watch,
 };

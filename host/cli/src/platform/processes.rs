@@ -19,6 +19,14 @@ pub fn kill_process_groups() {
         .for_each(kill);
 }
 
+/// Replaces this process by `command`, on the real standard output. It returns only an error.
+pub fn become_program(command: &mut Command) -> io::Error {
+    match super::standard_output().and_then(std::fs::File::try_clone) {
+        Ok(output) => command.stdout(output).exec(),
+        Err(error) => error,
+    }
+}
+
 impl ProcessGroup {
     /// Starts `command` as the leader of a new group.
     pub fn spawn(command: &mut Command) -> io::Result<Self> {

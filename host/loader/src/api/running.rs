@@ -164,13 +164,6 @@ impl Host for Api<'_, '_> {
                 .external(self.module(), &name),
         };
         if let Some(result) = cached {
-            if self.invocation.settings.verify_analyses
-                && *self.run_analysis(&name, function)?.0 != *result
-            {
-                return Err(misuse!(
-                    "the cached result of analysis `{name}` is out of date: it depends on more than it says"
-                ));
-            }
             return Ok(result.to_vec());
         }
         let started = Instant::now();

@@ -73,7 +73,7 @@ pub(super) fn standard_libraries(packages: &[String]) -> Result<Vec<PathBuf>> {
 }
 
 /// Builds the `cdylib` crates in and under `folder`: those called `packages`, or else all.
-pub(super) fn libraries_of(folder: &Path, packages: &[String]) -> Result<Vec<PathBuf>> {
+pub fn libraries_of(folder: &Path, packages: &[String]) -> Result<Vec<PathBuf>> {
     let folder = folder
         .canonicalize()
         .map_err(Error::cannot("read", folder))?;

@@ -1,6 +1,6 @@
 //! `passloom plugins list | info | install | remove`
 
-mod build;
+pub(super) mod build;
 mod install;
 mod listing;
 

@@ -1,0 +1,200 @@
+//! `passloom cargo`: a Rust project on stable Rust, with a pipeline run on each of its crates.
+//!
+//! Cargo runs this program under two more names. As [`rustc`] it makes the crates for the target
+//! emit bitcode; build scripts and procedural macros are for the host, and are left alone. As the
+//! [`linker`] it takes that bitcode through the pipeline and clang, and then links as usual.
+
+mod linker;
+mod rustc;
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use clap::Parser;
+use serde::{Deserialize, Serialize};
+
+use super::cc::take_own_options;
+use crate::diagnostic::Diagnostic;
+use crate::error::{Error, Result};
+use crate::job::BuildOptions;
+use crate::{logging, platform};
+
+const RUSTC_NAME: &str = "passloom-rustc";
+const LINKER_NAME: &str = "passloom-linker";
+
+/// The variable that carries a [`Setup`] down through Cargo.
+const SETUP_VARIABLE: &str = "PASSLOOM_CARGO_SETUP";
+
+/// Runs Cargo, with a pipeline on every crate of the program: `passloom cargo --passes LIST run`.
+///
+/// Our options come first, or straight after Cargo's command. What is built goes to
+/// `target/passloom/TRIPLE/`.
+#[derive(Parser)]
+#[command(
+    name = "passloom cargo",
+    override_usage = "passloom cargo [OPTIONS] build|run|test|bench [CARGO_ARGUMENTS]..."
+)]
+struct Options {
+    #[command(flatten)]
+    build: BuildOptions,
+}
+
+/// What the linker needs in order to do as the user asked.
+#[derive(Deserialize, Serialize)]
+struct Setup {
+    /// Our options, and the folder that their paths are relative to.
+    options: Vec<String>,
+    folder: PathBuf,
+    /// The files that the pipeline was resolved to.
+    files: Vec<PathBuf>,
+    clang: PathBuf,
+    /// The folder of the toolchain, whose libraries are compiled already.
+    sysroot: PathBuf,
+    /// A wrapper of the user's own, such as sccache.
+    inner_wrapper: Option<PathBuf>,
+}
+
+/// Runs the command, if `program` is one of the names that Cargo is given for us.
+pub fn run_as(program: &Path, arguments: &[OsString]) -> Option<Result> {
+    let run = match program.file_name()?.to_str()? {
+        RUSTC_NAME => rustc::run,
+        LINKER_NAME => linker::run,
+        _ => return None,
+    };
+    let setup = std::env::var(SETUP_VARIABLE)
+        .ok()
+        .and_then(|text| serde_json::from_str(&text).ok());
+    Some(
+        setup
+            .ok_or_else(|| Error::new("this program is run only by `passloom cargo`"))
+            .and_then(|setup| run(program, arguments, &setup)),
+    )
+}
+
+/// Runs `passloom cargo` on the arguments after that word.
+pub fn run(mut arguments: Vec<OsString>) -> Result {
+    let subcommand = arguments
+        .first()
+        .is_some_and(|first| !first.to_string_lossy().starts_with(['-', '+']))
+        .then(|| arguments.remove(0));
+    let all = arguments.clone();
+    let options: Options = take_own_options(&mut arguments);
+    let own = all[..all.len() - arguments.len()]
+        .iter()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    arguments.splice(..0, subcommand);
+    logging::start(0);
+    // A mistake in the pipeline should show now, not after everything has been compiled.
+    crate::on_worker_threads(None, || start_cargo(&options, own, &arguments))
+}
+
+fn start_cargo(options: &Options, own: Vec<String>, arguments: &[OsString]) -> Result {
+    let files = options.build.job()?.files();
+    let (cargo, rustc) = (program("CARGO", "cargo"), program("RUSTC", "rustc"));
+    let toolchain: Vec<&OsStr> = arguments
+        .first()
+        .filter(|first| first.to_string_lossy().starts_with('+'))
+        .map(AsRef::as_ref)
+        .into_iter()
+        .collect();
+    let ask = |program: &Path, question: &[&str], more: &[OsString]| {
+        let answer = Command::new(program)
+            .args(&toolchain)
+            .args(question)
+            .args(more)
+            .stderr(Stdio::inherit())
+            .output()
+            .map_err(Error::cannot("run", program))?;
+        super::cc::checked(answer.status)
+            .map(|()| String::from_utf8_lossy(&answer.stdout).into_owned())
+    };
+    let version = ask(&rustc, &["-vV"], &[])?;
+    let field = |name: &str| {
+        version
+            .lines()
+            .find_map(|line| line.strip_prefix(name))
+            .unwrap_or_default()
+    };
+    let release = field("LLVM version: ")
+        .split('.')
+        .next()
+        .and_then(|major| major.parse().ok())
+        .unwrap_or(0);
+    let llvm = &options.build.running.llvm;
+    let clang = llvm
+        .find("clang", release)
+        .ok_or_else(|| llvm.missing("clang", release, "compile the bitcode of this rustc"))?
+        .path;
+
+    let for_cargo = arguments
+        .split(|argument| argument == "--")
+        .next()
+        .unwrap_or_default();
+    let manifest: Vec<OsString> = value_of("--manifest-path", for_cargo)
+        .into_iter()
+        .flat_map(|path| ["--manifest-path".into(), path])
+        .collect();
+    let metadata: serde_json::Value = serde_json::from_str(&ask(
+        &cargo,
+        &["metadata", "--no-deps", "--format-version=1"],
+        &manifest,
+    )?)
+    .unwrap_or_default();
+    if value_of("--target-dir", for_cargo).is_some() {
+        return Err(Error::usage(
+            Diagnostic::error("`--target-dir` would mix this build with plain ones")
+                .help("set CARGO_TARGET_DIR instead"),
+        ));
+    }
+    let target =
+        Path::new(metadata["target_directory"].as_str().unwrap_or("target")).join("passloom");
+    let this = std::env::current_exe().map_err(Error::cannot("find", Path::new("passloom")))?;
+    for name in [RUSTC_NAME, LINKER_NAME] {
+        platform::link_program(&this, &target.join(name))
+            .map_err(Error::cannot("write to", &target))?;
+    }
+
+    let setup = Setup {
+        options: own,
+        folder: std::env::current_dir().map_err(Error::cannot("read", Path::new(".")))?,
+        files,
+        clang,
+        sysroot: ask(&rustc, &["--print", "sysroot"], &[])?.trim_end().into(),
+        inner_wrapper: std::env::var_os("RUSTC_WRAPPER")
+            .map(PathBuf::from)
+            .filter(|path| path.file_name().is_some_and(|name| name != RUSTC_NAME)),
+    };
+    let setup = serde_json::to_string(&setup).map_err(|error| Error::new(error.to_string()))?;
+    let mut command = Command::new(&cargo);
+    command
+        .args(arguments)
+        .env(SETUP_VARIABLE, setup)
+        .env("RUSTC_WRAPPER", target.join(RUSTC_NAME))
+        .env("CARGO_TARGET_DIR", &target);
+    // With a target named, Cargo tells apart what runs during the build from what is built.
+    command.env(
+        "CARGO_BUILD_TARGET",
+        std::env::var_os("CARGO_BUILD_TARGET").unwrap_or_else(|| field("host: ").into()),
+    );
+    Err(Error::cannot("run", &cargo)(platform::become_program(
+        &mut command,
+    )))
+}
+
+fn program(variable: &str, usual: &str) -> PathBuf {
+    std::env::var_os(variable)
+        .unwrap_or_else(|| usual.into())
+        .into()
+}
+
+/// The value of `option VALUE` or `option=VALUE`.
+fn value_of(option: &str, arguments: &[OsString]) -> Option<OsString> {
+    arguments.iter().enumerate().find_map(|(index, argument)| {
+        match argument.to_str()?.strip_prefix(option)? {
+            "" => arguments.get(index + 1).cloned(),
+            rest => rest.strip_prefix('=').map(OsString::from),
+        }
+    })
+}

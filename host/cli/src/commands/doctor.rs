@@ -1,0 +1,98 @@
+//! `passloom doctor`
+
+use std::fmt::Write;
+
+use passloom_abi::ABI_LEVEL;
+use passloom_ir::Dialect;
+use passloom_loader::STANDARD_PLUGINS;
+
+use crate::error::Result;
+use crate::job::PluginOptions;
+use crate::llvm::LlvmOptions;
+use crate::output;
+
+/// The outside programs, and what each is for.
+const TOOLS: [(&str, &str); 4] = [
+    ("clang", "`passloom cc` and `passloom cargo`"),
+    ("opt", "`llvm` steps and `passloom roundtrip`"),
+    ("llvm-dis", "reading bitcode"),
+    ("llvm-as", "writing bitcode"),
+];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    plugins: PluginOptions,
+
+    #[command(flatten)]
+    llvm: LlvmOptions,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result {
+        let mut text = String::new();
+        self.describe(&mut text).expect("a string takes any text");
+        output::print(text)
+    }
+
+    fn describe(&self, text: &mut String) -> std::fmt::Result {
+        let (oldest, newest) = Dialect::VERSIONS.into_inner();
+        writeln!(
+            text,
+            "passloom {}, ABI level {ABI_LEVEL}, for LLVM {oldest} to {newest}",
+            env!("CARGO_PKG_VERSION")
+        )?;
+        let catalogue = self.plugins.catalogue();
+        writeln!(text, "\nPlugins are looked for in:")?;
+        catalogue
+            .search_path
+            .describe()
+            .iter()
+            .try_for_each(|line| writeln!(text, "  {line}"))?;
+
+        writeln!(text, "\nPlugins:")?;
+        catalogue
+            .plugins
+            .iter()
+            .try_for_each(|plugin| writeln!(text, "  {plugin}"))?;
+        catalogue.broken.iter().try_for_each(|file| {
+            writeln!(text, "  broken: {}: {}", file.path.display(), file.defect)
+        })?;
+        let missing = STANDARD_PLUGINS
+            .iter()
+            .map(|standard| standard.name)
+            .filter(|name| {
+                catalogue
+                    .plugins
+                    .iter()
+                    .all(|plugin| plugin.manifest.name != *name)
+            });
+        let missing = missing.collect::<Vec<_>>().join(", ");
+        if !missing.is_empty() {
+            writeln!(
+                text,
+                "  missing: {missing}; `passloom plugins install` builds them"
+            )?;
+        }
+
+        writeln!(text, "\nLLVM tools, none of which a run on text needs:")?;
+        for (name, purpose) in TOOLS {
+            writeln!(text, "  {name}, for {purpose}")?;
+            let found: Vec<_> = Dialect::VERSIONS
+                .rev()
+                .filter_map(|release| {
+                    self.llvm
+                        .find(name, release)
+                        .filter(|tool| tool.release == release)
+                })
+                .collect();
+            found.iter().try_for_each(|tool| {
+                writeln!(text, "    {}  {}", tool.release, tool.path.display())
+            })?;
+            if found.is_empty() {
+                writeln!(text, "    not found")?;
+            }
+        }
+        Ok(())
+    }
+}
