@@ -11,9 +11,11 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-/// The files that were built, by the kind and name of their target; or Cargo's complaints.
-static ARTIFACTS: LazyLock<Result<HashMap<(String, String), PathBuf>, String>> =
-    LazyLock::new(build);
+/// Files, by the kind and name of their target.
+type Artifacts = HashMap<(String, String), PathBuf>;
+
+/// The files that were built, or Cargo's complaints.
+static ARTIFACTS: LazyLock<Result<Artifacts, String>> = LazyLock::new(build);
 
 /// The `passloom` binary. The standard plugins are beside it.
 pub fn binary() -> &'static Path {
@@ -49,7 +51,7 @@ fn artifact(kind: &str, name: &str) -> &'static Path {
         .unwrap_or_else(|| panic!("the workspace has no {kind} called `{name}`"))
 }
 
-fn build() -> Result<HashMap<(String, String), PathBuf>, String> {
+fn build() -> Result<Artifacts, String> {
     let cargo = std::env::var_os("CARGO").unwrap_or_else(|| env!("CARGO").into());
     let built = Command::new(cargo)
         .current_dir(project_path(""))

@@ -21,6 +21,7 @@ pub fn trials() -> Vec<Trial> {
         each_broken_file_gets_one_line_and_spoils_nothing_else,
         no_cut_of_a_library_is_opened,
         a_missing_symbol_is_named,
+        a_library_of_another_abi_is_refused,
         versions_are_installed_side_by_side_and_removed_one_by_one,
         installs_at_once_leave_one_whole_file,
         a_crate_and_a_repository_are_built_and_installed,
@@ -265,6 +266,23 @@ fn a_missing_symbol_is_named() {
         ["libtag_one.so", "libunresolved.so"]
     );
     passloom(&sandbox, "run in.ll -p tag").succeeds();
+}
+
+fn a_library_of_another_abi_is_refused() {
+    const MAGIC: &[u8] = b"abi stable library for Rust";
+    let sandbox = sandbox_with(&["probes"]);
+    let mut library = fs::read(fixture("tag_one")).unwrap();
+    for start in 0..library.len() {
+        if library[start..].starts_with(MAGIC) {
+            library[start] = b'x';
+        }
+    }
+    sandbox.write(&format!("{INSTALLED}/other.so"), library);
+    passloom(&sandbox, "run in.ll -p tag")
+        .fails()
+        .says("built for another ABI")
+        .says("other.so");
+    passloom(&sandbox, "run in.ll -p add-flag").succeeds();
 }
 
 fn versions_are_installed_side_by_side_and_removed_one_by_one() {

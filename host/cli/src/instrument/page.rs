@@ -1,8 +1,8 @@
 //! The HTML report: one page that needs nothing else.
 //!
 //! The page is `page.html` with the run's data in it as JSON. Its script draws one function at a
-//! time, always as text, so a large module stays usable and no name can become markup. Only the
-//! first text of a function is stored whole; later ones are edits of it.
+//! time, always as text, so a large module stays usable and no name can become markup. A
+//! change is stored as edits, and the text before it only if the last edits do not lead there.
 
 use std::collections::HashMap;
 
@@ -31,9 +31,6 @@ struct History {
     events: Vec<Event>,
     #[serde(skip)]
     latest_text: String,
-    /// That text with the numbers that the page shows.
-    #[serde(skip)]
-    shown_text: String,
 }
 
 /// What one application did to one function, and said about it.
@@ -54,10 +51,8 @@ impl Page {
         for text in texts.iter().filter(|text| text.differs()) {
             let history = self.history(&text.name);
             let before = (history.latest_text != text.before).then(|| text.before.clone());
-            let old = before.as_ref().unwrap_or(&history.shown_text);
-            let new = difference::numbered_like(old, &text.after).into_owned();
-            let edits = edits(old, &new);
-            (history.latest_text, history.shown_text) = (text.after.clone(), new);
+            history.latest_text = difference::numbered_like(&text.before, &text.after).into_owned();
+            let edits = edits(&text.before, &history.latest_text);
             let event = history.event(application);
             (event.before, event.edits) = (before, edits);
         }
