@@ -62,9 +62,10 @@ fn misbehave(function: Function, options: &Options) -> Result {
             copy.opcode();
         }
         How::ForeignHandle => first.set_operand(0, in_main()),
-        // SAFETY: a handle is plain numbers, which the host checks.
         How::MadeUpHandle => {
-            drop(unsafe { std::mem::transmute_copy::<_, Value>(&[0x25u8; 32]) }.name())
+            // SAFETY: a handle is plain numbers, which the host checks.
+            let made_up: Value = unsafe { std::mem::transmute_copy(&[0x25u8; 32]) };
+            made_up.name();
         }
         How::EditAnother => in_main().set_name("touched"),
         How::Segfault => segfault(),
