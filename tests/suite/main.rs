@@ -11,6 +11,7 @@ mod pipelines;
 mod plugin_search;
 mod reading;
 mod references;
+mod scev;
 mod sharing;
 mod syntax;
 mod verifier;
@@ -30,6 +31,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(sharing::trials());
     trials.extend(versions::trials());
     trials.extend(dialects::trials());
+    trials.extend(scev::trials());
     trials.extend(syntax::trials());
     trials.extend(verifier::trials());
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), trials).exit_code()

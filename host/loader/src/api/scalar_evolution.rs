@@ -1,7 +1,8 @@
 //! Scalar evolution.
 
 use passloom_abi::slots::building::InsertionPoint;
-use passloom_abi::slots::scalar_evolution::{BackedgeCount, Host, IntegerRange, NoWrap, ScevKind};
+use passloom_abi::slots::scalar_evolution::{BackedgeCount, Host, NoWrap, ScevKind};
+use passloom_abi::slots::value_facts::ValueRange;
 use passloom_abi::{self as abi, SlotResult, misuse};
 use passloom_analysis::Loop;
 use passloom_analysis::scev::{
@@ -165,7 +166,7 @@ impl Host for Api<'_, '_> {
         expression: abi::Scev,
         is_signed: bool,
         at: Option<abi::Value>,
-    ) -> SlotResult<IntegerRange> {
+    ) -> SlotResult<ValueRange> {
         let (function, expr) = self.scev(expression)?;
         let at = at.map(|at| self.inst_in(function, at)).transpose()?;
         let (evolution, signedness) = (self.evolution(function)?, signedness(is_signed));
@@ -180,7 +181,7 @@ impl Host for Api<'_, '_> {
         value: abi::Value,
         is_signed: bool,
         at: abi::Value,
-    ) -> SlotResult<Option<IntegerRange>> {
+    ) -> SlotResult<Option<ValueRange>> {
         let (function, at) = self.inst_id(at)?;
         let value = self.operand_in(function, value)?;
         Ok(self
@@ -354,10 +355,10 @@ fn signedness(is_signed: bool) -> Signedness {
     if is_signed { Signed } else { Unsigned }
 }
 
-fn range_to_raw(range: &Range) -> IntegerRange {
+pub(super) fn range_to_raw(range: &Range) -> ValueRange {
     let zero = Int::zero(range.width());
     let (first, last) = range.ends().unwrap_or((&zero, &zero));
-    IntegerRange {
+    ValueRange {
         is_empty: range.is_empty(),
         first: int_to_raw(first),
         last: int_to_raw(last),

@@ -5,7 +5,7 @@ use passloom_abi::slots::value_facts::{BitMasks, Hazard, Host, ValueRange};
 use passloom_abi::slots::values;
 use passloom_abi::{self as abi, SlotResult, misuse};
 use passloom_analysis::Analyses;
-use passloom_facts::{Int, Predicate, Signedness};
+use passloom_facts::{Predicate, Signedness};
 use passloom_ir::{Global, Inst, Use, Value};
 
 use super::Api;
@@ -48,15 +48,7 @@ impl Host for Api<'_, '_> {
         let range = self.ask([value], at, |analyses, [value], at| {
             analyses.range(value, signedness, at)
         })?;
-        Ok(range.map(|range| {
-            let zero = Int::zero(range.width());
-            let (first, last) = range.ends().unwrap_or((&zero, &zero));
-            ValueRange {
-                first: int_to_raw(first),
-                last: int_to_raw(last),
-                is_empty: range.is_empty(),
-            }
-        }))
+        Ok(range.as_ref().map(super::scalar_evolution::range_to_raw))
     }
 
     fn is_never(

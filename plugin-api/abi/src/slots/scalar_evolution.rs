@@ -9,6 +9,7 @@
 
 use super::building::InsertionPoint;
 use super::constants::Integer;
+use super::value_facts::ValueRange;
 use crate::{Block, IntegerPredicate, Loop, Scev, Type, Value};
 
 codes! {
@@ -49,16 +50,6 @@ codes! {
 }
 
 records! {
-    /// The integers from `first` up to and including `last`, wrapping round at the end of the type.
-    pub struct IntegerRange {
-        /// Whether there are none at all. The ends then give only the width.
-        pub is_empty: bool,
-        /// Where it starts.
-        pub first: Integer,
-        /// Where it ends.
-        pub last: Integer,
-    }
-
     /// How many backedges a loop takes between being entered and being left: one less than its
     /// rounds. All three are unsigned, and may differ in width.
     pub struct BackedgeCount {
@@ -118,9 +109,9 @@ slots! {
     fn scev_no_wrap(expression: Scev) -> NoWrap;
     /// A range that holds an expression just before the instruction `at`, or else everywhere, with
     /// the best bounds for this signedness. At a header's phi, that is in every round.
-    fn scev_range(expression: Scev, is_signed: bool, at: Option<Value>) -> IntegerRange;
+    fn scev_range(expression: Scev, is_signed: bool, at: Option<Value>) -> ValueRange;
     /// The same for a value that has an expression, unless it is poison: its flags count too.
-    fn value_scev_range(value: Value, is_signed: bool, at: Value) -> Option<IntegerRange>;
+    fn value_scev_range(value: Value, is_signed: bool, at: Value) -> Option<ValueRange>;
     /// Whether a comparison is certain to hold just before the instruction `at`, or else everywhere.
     fn scev_comparison_holds(predicate: IntegerPredicate, left: Scev, right: Scev, at: Option<Value>) -> bool;
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use passloom_abi as abi;
 use passloom_abi::slots::scalar_evolution as raw;
+use passloom_abi::slots::value_facts::ValueRange;
 
 use crate::context::host;
 use crate::ir::{int_from_raw, predicate_to_raw};
@@ -348,7 +349,7 @@ fn count_from_raw(count: raw::BackedgeCount) -> BackedgeCount {
     }
 }
 
-fn range_from_raw(range: raw::IntegerRange) -> Range {
+pub(super) fn range_from_raw(range: ValueRange) -> Range {
     match range.is_empty {
         true => Range::empty(range.first.width),
         false => Range::inclusive(int_from_raw(range.first), int_from_raw(range.last)),

@@ -82,12 +82,7 @@ questions! {
     /// A range that holds it, with tight bounds in this signedness. It is empty if the value is
     /// poison or the point is never reached.
     fn range(value, at, signedness: Signedness) -> Option<Range> {
-        let range = host().value_range(value, signedness == Signedness::Signed, at)?;
-        Some(if range.is_empty {
-            Range::empty(range.first.width)
-        } else {
-            Range::inclusive(int_from_raw(range.first), int_from_raw(range.last))
-        })
+        host().value_range(value, signedness == Signedness::Signed, at).map(super::scalar_evolution::range_from_raw)
     }
 
     /// The outcome of comparing it, on the left, with `other`, if that is certain.
