@@ -37,11 +37,17 @@ fn expand_everything(function: Function) {
                 .count()
                 > 1
         });
-        if expression.ty() == used.get().ty()
-            && !is_repeated
-            && place.expansion_size(expression).is_some()
-        {
-            used.set(place.expand(expression).expect("it has a size"));
+        if !is_repeated && place.expansion_size(expression).is_some() {
+            let (value, ty) = (
+                place.expand(expression).expect("it has a size"),
+                used.get().ty(),
+            );
+            // A typed pointer comes out with the type of its base.
+            used.set(if value.ty() == ty {
+                value
+            } else {
+                place.cast(Opcode::BitCast, value, ty).into()
+            });
             count("expanded");
         }
     }
@@ -98,11 +104,13 @@ fn describe(counted: Loop) -> Option<()> {
 /// Uses an expression after erasing a value in it.
 #[pass]
 fn use_stale_expression(function: Function) {
-    let load = function
+    let Some(load) = function
         .instructions()
         .into_iter()
         .find(|inst| inst.opcode() == Opcode::Load)
-        .expect("there is a load");
+    else {
+        return;
+    };
     let expression = function.scev(load).expect("it is an integer");
     load.replace_with(load.ty().constant(0));
     assert!(!expression.is_alive());
