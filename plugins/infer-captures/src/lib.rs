@@ -1,0 +1,107 @@
+//! Infers `captures(...)`: which parts of a pointer parameter may outlive the call.
+//!
+//! What a parameter captures depends on the parameters that it is passed to, so the call graph is
+//! walked callees first. Functions that call each other are solved together, in [`fixed_point`].
+//! What each use of a pointer captures is for [`Value::track_captures_assuming`] to say.
+
+mod fixed_point;
+
+use std::collections::HashMap;
+
+use passloom_sdk::prelude::*;
+
+use fixed_point::Parameter;
+
+/// Before this release, `nocapture` is all that can be said.
+const FIRST_LLVM_WITH_CAPTURES: u32 = 21;
+
+/// Infers which parts of each pointer parameter may outlive the call.
+#[pass]
+fn infer_captures(module: Module) {
+    let can_state_parts = module.llvm_version() >= FIRST_LLVM_WITH_CAPTURES;
+    // What is known of a parameter but cannot be written on it still helps its callers.
+    let mut unstated = HashMap::new();
+    for group in module.call_graph().groups() {
+        let parameters: Vec<Parameter> = group.iter().copied().flat_map(candidates).collect();
+        let findings = fixed_point::solve(&parameters, &unstated);
+        for (parameter, finding) in parameters.iter().zip(findings) {
+            let Parameter {
+                function,
+                index,
+                value,
+                declared,
+            } = *parameter;
+            let captures = finding.captures;
+            if captures == declared {
+                if let Some(cause) = finding.cause {
+                    remark!(
+                        Missed,
+                        "Captured",
+                        cause,
+                        "{value} of {function} stays captures({captures}), because of `{}`",
+                        cause.text().trim()
+                    );
+                }
+                count("parameters-refused");
+            } else if can_state_parts || captures.is_none() {
+                function.set_captures(index, captures);
+                remark!(
+                    Passed,
+                    "Inferred",
+                    function,
+                    "{value} of {function} is captures({captures}): no use captures more"
+                );
+                count(if captures.is_none() {
+                    "not-captured"
+                } else {
+                    "partly-captured"
+                });
+            } else {
+                unstated.insert((function, index), captures);
+                remark!(
+                    Missed,
+                    "OldDialect",
+                    function,
+                    "{value} of {function} is captures({captures}), which LLVM {} cannot state",
+                    module.llvm_version()
+                );
+                count("parameters-refused");
+            }
+        }
+    }
+}
+
+/// The pointer parameters of `function` whose attribute its body could tighten.
+fn candidates(function: Function) -> Vec<Parameter> {
+    if !function.is_selected() {
+        return Vec::new();
+    }
+    let parameters: Vec<Parameter> = (function.arguments().into_iter().enumerate())
+        .filter(|(_, value)| value.ty().is_pointer())
+        .map(|(index, value)| Parameter {
+            function,
+            index,
+            value,
+            declared: function.declared_captures(index),
+        })
+        .filter(|parameter| !parameter.declared.is_none())
+        .collect();
+    if parameters.is_empty() || function.has_exact_definition() {
+        return parameters;
+    }
+    let reason = if function.is_replaceable() {
+        "the linker may replace its body"
+    } else if function.has_attribute("naked") {
+        "it is naked, so its assembly may use them unseen"
+    } else {
+        "it is a coroutine, whose body goes on after the call returns"
+    };
+    remark!(
+        Missed,
+        "InexactBody",
+        function,
+        "nothing is inferred for the parameters of {function}: {reason}"
+    );
+    count_by("parameters-refused", parameters.len());
+    Vec::new()
+}
