@@ -68,11 +68,13 @@ well_known! {
     DI_SUBPROGRAM = "DISubprogram",
     // Fields of nodes.
     ARG = "arg",
+    ATOM_GROUP = "atomGroup",
     COLUMN = "column",
     DIRECTORY = "directory",
     FILE = "file",
     FILENAME = "filename",
     INLINED_AT = "inlinedAt",
+    KEY_INSTRUCTIONS = "keyInstructions",
     LINE = "line",
     LINKAGE_NAME = "linkageName",
     NAME = "name",

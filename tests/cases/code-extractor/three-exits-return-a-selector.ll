@@ -1,6 +1,6 @@
 ; Two edges enter the loop and two leave it for one block, so phis are split on both sides.
 ; EXPECT: ^define internal i32 @f\.loop\(
-; EXPECT: switch i32 %\S+, label %done
+; EXPECT: ^    i32 2, label %done$
 
 @fmt = private constant [4 x i8] c"%d\0A\00"
 

@@ -26,7 +26,7 @@ const MUST_AGREE: [&str; 11] = [
 const FAMILIES: [&str; 3] = ["sanitize_", "no-builtin", "aarch64_"];
 
 pub(super) fn check_callee(callee: Function, calls: &[Call]) -> Result<(), Refusal> {
-    let forbids = ["noinline", "optnone", "returns_twice", "noduplicate"]
+    let forbids = ["noinline", "optnone", "returns_twice"]
         .iter()
         .any(|name| callee.has_attribute(name));
     Refusal::unless(!forbids, "NoInline", "its attributes forbid inlining")?;
@@ -82,7 +82,8 @@ pub(super) fn check_callee(callee: Function, calls: &[Call]) -> Result<(), Refus
     )
 }
 
-pub(super) fn check_call(call: Call, callee: Function) -> Result<(), Refusal> {
+/// `is_plain` tells that the code to be inlined means the same under any rules.
+pub(super) fn check_call(call: Call, callee: Function, is_plain: bool) -> Result<(), Refusal> {
     let caller = call.function();
     let is_copied = |attributes: Attributes| {
         attributes
@@ -121,9 +122,9 @@ pub(super) fn check_call(call: Call, callee: Function) -> Result<(), Refusal> {
     let lands_plainly = call
         .unwind_target()
         .is_none_or(|pad| pad.first_non_phi().opcode() == Opcode::LandingPad);
-    let is_plain = call.opcode() != Opcode::CallBr && call.bundles().is_empty() && lands_plainly;
+    let is_ordinary = call.opcode() != Opcode::CallBr && call.bundles().is_empty() && lands_plainly;
     Refusal::unless(
-        is_plain,
+        is_ordinary,
         "Bundles",
         "it has operand bundles, or is tied to a funclet",
     )?;
@@ -132,7 +133,7 @@ pub(super) fn check_call(call: Call, callee: Function) -> Result<(), Refusal> {
         "TargetFeatures",
         "its function has fewer target features",
     )?;
-    let is_compatible = mode(caller) == mode(callee)
+    let is_compatible = (is_plain || mode(caller) == mode(callee))
         && caller.string(GlobalString::GarbageCollector)
             == callee.string(GlobalString::GarbageCollector);
     Refusal::unless(

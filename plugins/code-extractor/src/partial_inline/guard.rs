@@ -18,6 +18,8 @@ use crate::outline::{Refusal, Region, Style, check_block, lifetime_markers, stat
 const MAX_STACK: u64 = 256;
 
 pub(super) struct Guard {
+    /// The tests and returns only compute with integers and addresses.
+    pub(super) is_plain: bool,
     /// The blocks that return, and that the tests share with the rest.
     returns: Vec<Block>,
     /// All that follows the tests, its header first.
@@ -59,11 +61,12 @@ impl Guard {
                 }
             }
             if let ([header], true) = (&frontier[..], has_new_return) {
-                cuts.push((*header, returns.clone()));
+                let is_plain = tests.iter().chain(&returns).flat_map(|block| block.instructions()).all(is_plain);
+ cuts.push((*header, returns.clone(), is_plain));
                 has_new_return = false;
             }
         }
-        let mut guards = cuts.into_iter().rev().map(|(header, returns)| Self {
+        let mut guards = cuts.into_iter().rev().map(|(header, returns, is_plain)| Self { is_plain,
             rest: reached_from(header, &returns),
             returns,
         });
@@ -175,6 +178,13 @@ fn cost(block: Block) -> Option<usize> {
         _ => Some(1),
     };
     block.instructions().into_iter().map(cost).sum()
+}
+
+fn is_plain(inst: Inst) -> bool {
+    let is_float = |value: &Value| value.ty().scalar().is_float();
+    let computes = !matches!(inst.opcode(), Opcode::Phi | Opcode::Ret);
+    let touches_memory = inst.as_call().is_some() || inst.may_read() || inst.may_write() || inst.opcode() == Opcode::Alloca;
+    !touches_memory && !(computes && inst.operands().iter().chain([&*inst]).any(is_float))
 }
 
 fn reached_from(header: Block, returns: &[Block]) -> Vec<Block> {

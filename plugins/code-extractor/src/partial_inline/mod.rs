@@ -87,7 +87,7 @@ fn inline_guard(
         "too little follows its test to be worth a call",
     )?;
     calls.retain(|&call| {
-        let verdict = eligibility::check_call(call, callee);
+        let verdict = eligibility::check_call(call, callee, guard.is_plain);
         verdict
             .inspect_err(|refusal| {
                 remark!(
