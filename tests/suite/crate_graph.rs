@@ -22,23 +22,57 @@ const ALLOWED: &[(&str, &str)] = &[
     ("inspect", "facts ir text analysis"),
     ("engine", "ir text analysis verify"),
     ("loader", "abi facts ir text analysis transform engine"),
-    ("pipeline", "engine loader"),
-    ("passloom", "abi ir text verify inspect engine loader pipeline"),
+    ("pipeline", "abi engine loader"),
+    (
+        "passloom",
+        "abi ir text verify inspect engine loader pipeline",
+    ),
     ("xtask", "abi"),
     ("tests", ""),
 ];
 
 fn dependencies_run_one_way() {
-    let cargo = Process::new(Command::new(env!("CARGO"))).args(["metadata", "--no-deps", "--format-version=1", "--manifest-path"]);
+    let cargo = Process::new(Command::new(env!("CARGO"))).args([
+        "metadata",
+        "--no-deps",
+        "--format-version=1",
+        "--manifest-path",
+    ]);
     let metadata = cargo.arg(project_path("Cargo.toml")).succeeds().json();
-    let short = |item: &serde_json::Value| item["name"].as_str().unwrap().trim_start_matches("passloom-").to_owned();
+    let short = |item: &serde_json::Value| {
+        item["name"]
+            .as_str()
+            .unwrap()
+            .trim_start_matches("passloom-")
+            .to_owned()
+    };
     for package in metadata["packages"].as_array().unwrap() {
-        let is_plugin = package["manifest_path"].as_str().unwrap().starts_with(project_path("plugins").to_str().unwrap());
-        let listed = ALLOWED.iter().find(|(name, _)| *name == short(package)).map(|(_, allowed)| *allowed);
-        let allowed = if is_plugin { "sdk" } else { listed.unwrap_or_else(|| panic!("`{}` has no place in the graph", short(package))) };
-        for dependency in package["dependencies"].as_array().unwrap().iter().filter(|dependency| dependency["kind"] != "dev") {
+        let is_plugin = package["manifest_path"]
+            .as_str()
+            .unwrap()
+            .starts_with(project_path("plugins").to_str().unwrap());
+        let listed = ALLOWED
+            .iter()
+            .find(|(name, _)| *name == short(package))
+            .map(|(_, allowed)| *allowed);
+        let allowed = if is_plugin {
+            "sdk"
+        } else {
+            listed.unwrap_or_else(|| panic!("`{}` has no place in the graph", short(package)))
+        };
+        for dependency in package["dependencies"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|dependency| dependency["kind"] != "dev")
+        {
             let is_ours = dependency["path"].is_string();
-            assert!(!(is_ours || is_plugin) || allowed.split(' ').any(|name| name == short(dependency)), "`{}` must not depend on `{}`", short(package), short(dependency));
+            assert!(
+                !(is_ours || is_plugin) || allowed.split(' ').any(|name| name == short(dependency)),
+                "`{}` must not depend on `{}`",
+                short(package),
+                short(dependency)
+            );
         }
     }
 }

@@ -12,11 +12,19 @@ pub fn trials() -> Vec<Trial> {
         a_loop_that_is_its_whole_function_stays,
     ];
     for &(name, attributes, body, remark) in LOOP_BODIES {
-        trials.push(trial(format!("outlining::loop_with_{name}"), move || expect(&with_loop(attributes, body), "code-extractor", remark)));
+        trials.push(trial(format!("outlining::loop_with_{name}"), move || {
+            expect(&with_loop(attributes, body), "code-extractor", remark)
+        }));
     }
     for &(name, changes, remark) in GUARDED_VARIANTS {
-        let module = changes.iter().fold(GUARDED.to_owned(), |module, (old, new)| module.replace(old, new));
-        trials.push(trial(format!("outlining::guard_with_{name}"), move || expect(&module, "partial-inline", remark)));
+        let module = changes
+            .iter()
+            .fold(GUARDED.to_owned(), |module, (old, new)| {
+                module.replace(old, new)
+            });
+        trials.push(trial(format!("outlining::guard_with_{name}"), move || {
+            expect(&module, "partial-inline", remark)
+        }));
     }
     trials
 }
@@ -44,25 +52,115 @@ declare i8 @llvm.coro.suspend(token, i1)
 
 /// A name, the attributes of the function, the body of its loop, and the remark that it gets.
 const LOOP_BODIES: &[(&str, &str, &str, &str)] = &[
-    ("nothing_special", "", "call void @use(ptr @slot)", "Extracted"),
-    ("an_alloca_that_escapes", "", "%a = alloca i32\ncall void @use(ptr %a)", "AllocaOutlives"),
-    ("an_alloca_that_stays_inside", "", "%a = alloca i32\ncall void @look(ptr %a)", "Extracted"),
-    ("an_alloca_that_dies_inside", "", "%a = alloca i32\ncall void @llvm.lifetime.start.p0(ptr %a)\ncall void @use(ptr %a)\ncall void @llvm.lifetime.end.p0(ptr %a)", "Extracted"),
-    ("a_whole_stacksave_pair", "", "%s = call ptr @llvm.stacksave.p0()\n%a = alloca i32, i32 %i\ncall void @use(ptr %a)\ncall void @llvm.stackrestore.p0(ptr %s)", "Extracted"),
-    ("only_a_stacksave", "", "%s = call ptr @llvm.stacksave.p0()\nstore ptr %s, ptr @slot", "StackSave"),
-    ("only_a_stackrestore", "", "call void @llvm.stackrestore.p0(ptr %saved)", "StackSave"),
-    ("va_start", "", "call void @llvm.va_start.p0(ptr @slot)", "VaStart"),
+    (
+        "nothing_special",
+        "",
+        "call void @use(ptr @slot)",
+        "Extracted",
+    ),
+    (
+        "an_alloca_that_escapes",
+        "",
+        "%a = alloca i32\ncall void @use(ptr %a)",
+        "AllocaOutlives",
+    ),
+    (
+        "an_alloca_that_stays_inside",
+        "",
+        "%a = alloca i32\ncall void @look(ptr %a)",
+        "Extracted",
+    ),
+    (
+        "an_alloca_that_dies_inside",
+        "",
+        "%a = alloca i32\ncall void @llvm.lifetime.start.p0(ptr %a)\ncall void @use(ptr %a)\ncall void @llvm.lifetime.end.p0(ptr %a)",
+        "Extracted",
+    ),
+    (
+        "a_whole_stacksave_pair",
+        "",
+        "%s = call ptr @llvm.stacksave.p0()\n%a = alloca i32, i32 %i\ncall void @use(ptr %a)\ncall void @llvm.stackrestore.p0(ptr %s)",
+        "Extracted",
+    ),
+    (
+        "only_a_stacksave",
+        "",
+        "%s = call ptr @llvm.stacksave.p0()\nstore ptr %s, ptr @slot",
+        "StackSave",
+    ),
+    (
+        "only_a_stackrestore",
+        "",
+        "call void @llvm.stackrestore.p0(ptr %saved)",
+        "StackSave",
+    ),
+    (
+        "va_start",
+        "",
+        "call void @llvm.va_start.p0(ptr @slot)",
+        "VaStart",
+    ),
     ("setjmp", "", "call i32 @setjmp(ptr @slot)", "ReturnsTwice"),
-    ("a_type_id", "", "call i32 @llvm.eh.typeid.for.p0(ptr @slot)", "TiedIntrinsic"),
-    ("the_return_address", "", "call ptr @llvm.returnaddress(i32 0)", "TiedIntrinsic"),
-    ("the_place_of_the_return_address", "", "call ptr @llvm.addressofreturnaddress.p0()", "TiedIntrinsic"),
-    ("the_frame_address", "", "call ptr @llvm.frameaddress.p0(i32 0)", "TiedIntrinsic"),
-    ("the_stack_pointer_on_entry", "", "call ptr @llvm.sponentry.p0()", "TiedIntrinsic"),
-    ("an_address_taken_block", "", "store ptr blockaddress(@f, %latch), ptr @slot", "AddressTaken"),
-    ("a_token_from_outside", "", "call i8 @llvm.coro.suspend(token %token, i1 false)", "TokenCrosses"),
-    ("a_pad_outside", "", "invoke void @use(ptr @slot) to label %after unwind label %pad\nafter:", "PadCrosses"),
-    ("an_unsplit_coroutine", "presplitcoroutine", "call void @use(ptr @slot)", "Coroutine"),
-    ("a_naked_function", "naked", "call void @use(ptr @slot)", "Naked"),
+    (
+        "a_type_id",
+        "",
+        "call i32 @llvm.eh.typeid.for.p0(ptr @slot)",
+        "TiedIntrinsic",
+    ),
+    (
+        "the_return_address",
+        "",
+        "call ptr @llvm.returnaddress(i32 0)",
+        "TiedIntrinsic",
+    ),
+    (
+        "the_place_of_the_return_address",
+        "",
+        "call ptr @llvm.addressofreturnaddress.p0()",
+        "TiedIntrinsic",
+    ),
+    (
+        "the_frame_address",
+        "",
+        "call ptr @llvm.frameaddress.p0(i32 0)",
+        "TiedIntrinsic",
+    ),
+    (
+        "the_stack_pointer_on_entry",
+        "",
+        "call ptr @llvm.sponentry.p0()",
+        "TiedIntrinsic",
+    ),
+    (
+        "an_address_taken_block",
+        "",
+        "store ptr blockaddress(@f, %latch), ptr @slot",
+        "AddressTaken",
+    ),
+    (
+        "a_token_from_outside",
+        "",
+        "call i8 @llvm.coro.suspend(token %token, i1 false)",
+        "TokenCrosses",
+    ),
+    (
+        "a_pad_outside",
+        "",
+        "invoke void @use(ptr @slot) to label %after unwind label %pad\nafter:",
+        "PadCrosses",
+    ),
+    (
+        "an_unsplit_coroutine",
+        "presplitcoroutine",
+        "call void @use(ptr @slot)",
+        "Coroutine",
+    ),
+    (
+        "a_naked_function",
+        "naked",
+        "call void @use(ptr @slot)",
+        "Naked",
+    ),
 ];
 
 const GUARDED: &str = r#"
@@ -97,22 +195,91 @@ type Change = (&'static str, &'static str);
 
 const GUARDED_VARIANTS: &[(&str, &[Change], &str)] = &[
     ("nothing_special", &[], "Inlined"),
-    ("too_little_after_it", &[("  call void @use(ptr %p)\n", "")], "TooSmall"),
-    ("a_noinline_callee", &[("ptr %p) \"", "ptr %p) noinline \"")], "NoInline"),
-    ("a_noinline_call", &[("@f(i32 %n, ptr %q)", "@f(i32 %n, ptr %q) noinline")], "NoInline"),
-    ("a_weak_callee", &[("define i32 @f", "define weak i32 @f")], "Replaceable"),
-    ("a_linkonce_odr_callee", &[("define i32 @f", "define linkonce_odr i32 @f")], "Replaceable"),
-    ("a_recursive_callee", &[("call void @use(ptr %p)", "call i32 @f(i32 %e, ptr %p)")], "Recursive"),
-    ("a_variadic_callee", &[("ptr %p) \"", "ptr %p, ...) \""), ("call i32 @f", "call i32 (i32, ptr, ...) @f")], "Variadic"),
-    ("an_inalloca_argument", &[("%n, ptr %p", "%n, ptr inalloca(i32) %p"), ("@f(i32 %n, ptr %q", "@f(i32 %n, ptr inalloca(i32) %q")], "InAlloca"),
-    ("a_musttail_site", &[("%x = call", "%x = musttail call")], "MustTail"),
-    ("a_mismatched_call", &[("@f(i32 %n, ptr %q)", "@f(i32 %n)")], "TypeMismatch"),
-    ("a_caller_with_fewer_features", &[("+sse2,+avx", "+avx,-sse2")], "TargetFeatures"),
-    ("a_sanitized_callee", &[("ptr %p) \"", "ptr %p) sanitize_address \"")], "Incompatible"),
-    ("an_optnone_caller", &[("ptr %q) \"", "ptr %q) noinline optnone \"")], "CallerNotSelected"),
+    (
+        "too_little_after_it",
+        &[("  call void @use(ptr %p)\n", "")],
+        "TooSmall",
+    ),
+    (
+        "a_noinline_callee",
+        &[("ptr %p) \"", "ptr %p) noinline \"")],
+        "NoInline",
+    ),
+    (
+        "a_noinline_call",
+        &[("@f(i32 %n, ptr %q)", "@f(i32 %n, ptr %q) noinline")],
+        "NoInline",
+    ),
+    (
+        "a_weak_callee",
+        &[("define i32 @f", "define weak i32 @f")],
+        "Replaceable",
+    ),
+    (
+        "a_linkonce_odr_callee",
+        &[("define i32 @f", "define linkonce_odr i32 @f")],
+        "Replaceable",
+    ),
+    (
+        "a_recursive_callee",
+        &[("call void @use(ptr %p)", "call i32 @f(i32 %e, ptr %p)")],
+        "Recursive",
+    ),
+    (
+        "a_variadic_callee",
+        &[
+            ("ptr %p) \"", "ptr %p, ...) \""),
+            ("call i32 @f", "call i32 (i32, ptr, ...) @f"),
+        ],
+        "Variadic",
+    ),
+    (
+        "an_inalloca_argument",
+        &[
+            ("%n, ptr %p", "%n, ptr inalloca(i32) %p"),
+            ("@f(i32 %n, ptr %q", "@f(i32 %n, ptr inalloca(i32) %q"),
+        ],
+        "InAlloca",
+    ),
+    (
+        "a_musttail_site",
+        &[("%x = call", "%x = musttail call")],
+        "MustTail",
+    ),
+    (
+        "a_mismatched_call",
+        &[("@f(i32 %n, ptr %q)", "@f(i32 %n)")],
+        "TypeMismatch",
+    ),
+    (
+        "a_caller_with_fewer_features",
+        &[("+sse2,+avx", "+avx,-sse2")],
+        "TargetFeatures",
+    ),
+    (
+        "a_sanitized_test_that_only_computes",
+        &[("ptr %p) \"", "ptr %p) sanitize_address \"")],
+        "Inlined",
+    ),
+    (
+        "a_sanitized_test_that_loads",
+        &[
+            ("entry:\n", "entry:\n%v = load i32, ptr %p\n"),
+            ("ptr %p) \"", "ptr %p) sanitize_address \""),
+        ],
+        "Incompatible",
+    ),
+    (
+        "an_optnone_caller",
+        &[("ptr %q) \"", "ptr %q) noinline optnone \"")],
+        "CallerNotSelected",
+    ),
     (
         "an_invoke",
-        &[("%x = call i32 @f(i32 %n, ptr %q)", "%x = invoke i32 @f(i32 %n, ptr %q) to label %fine unwind label %pad\npad:\n%v = phi i32 [ %n, %0 ]\nlandingpad i32 cleanup\nret i32 %v\nfine:")],
+        &[(
+            "%x = call i32 @f(i32 %n, ptr %q)",
+            "%x = invoke i32 @f(i32 %n, ptr %q) to label %fine unwind label %pad\npad:\n%v = phi i32 [ %n, %0 ]\nlandingpad i32 cleanup\nret i32 %v\nfine:",
+        )],
         "Inlined",
     ),
 ];
@@ -156,12 +323,22 @@ done:
 
 /// Runs the passes, asserts that they make a remark of this name, and returns their output.
 fn output(module: &str, passes: &str, remark: &str) -> String {
-    let ignore_optnone = passes.starts_with("code-extractor").then_some("--ignore-optnone");
-    let finished = Sandbox::new().passloom(["run", "-", "--remarks", "--passes", passes]).args(ignore_optnone).input(module).succeeds();
+    let ignore_optnone = passes
+        .starts_with("code-extractor")
+        .then_some("--ignore-optnone");
+    let finished = Sandbox::new()
+        .passloom(["run", "-", "--remarks", "--passes", passes])
+        .args(ignore_optnone)
+        .input(module)
+        .succeeds();
     finished.says(&format!("/{remark}]"));
     let defined = |text: &str| text.matches("\ndefine ").count();
     let text = format!("\n{}", finished.text());
-    assert_eq!(defined(&text) > defined(module), matches!(remark, "Extracted" | "Inlined"), "{text}");
+    assert_eq!(
+        defined(&text) > defined(module),
+        matches!(remark, "Extracted" | "Inlined"),
+        "{text}"
+    );
     text
 }
 
@@ -171,10 +348,19 @@ fn expect(module: &str, passes: &str, remark: &str) -> Outcome {
 
 /// The header of the extracted function, and its attributes, sorted.
 fn extracted(text: &str) -> (&str, Vec<&str>) {
-    let header = text.lines().find(|line| line.starts_with("define internal")).unwrap();
+    let header = text
+        .lines()
+        .find(|line| line.starts_with("define internal"))
+        .unwrap();
     let group = header.split(' ').find(|word| word.starts_with('#'));
-    let line = group.and_then(|group| text.lines().find_map(|line| line.strip_prefix(&format!("attributes {group} = {{"))));
-    (header, sorted(line.unwrap_or_default().trim_end_matches('}')))
+    let line = group.and_then(|group| {
+        text.lines()
+            .find_map(|line| line.strip_prefix(&format!("attributes {group} = {{")))
+    });
+    (
+        header,
+        sorted(line.unwrap_or_default().trim_end_matches('}')),
+    )
 }
 
 fn sorted(attributes: &str) -> Vec<&str> {
@@ -185,9 +371,14 @@ fn sorted(attributes: &str) -> Vec<&str> {
 
 fn attributes_follow_the_table() {
     // The later sets cannot stand beside the first.
-    for (inherited, others) in [(INHERITED, NOT_INHERITED), ("alwaysinline hot optdebug", "invented"), ("noinline optnone", "")] {
+    for (inherited, others) in [
+        (INHERITED, NOT_INHERITED),
+        ("alwaysinline hot optdebug", "invented"),
+        ("noinline optnone", ""),
+    ] {
         let module = with_loop(&format!("{inherited} {others}"), "store i32 %n, ptr @slot");
-        let text = output(&module, "code-extractor", "Extracted").replace("vscale_range(1, 2)", "vscale_range(1,2)");
+        let text = output(&module, "code-extractor", "Extracted")
+            .replace("vscale_range(1, 2)", "vscale_range(1,2)");
         let (header, attributes) = extracted(&text);
         assert_eq!(attributes, sorted(inherited));
         assert!(header.contains("(i32 %n)"), "{header}");
@@ -195,7 +386,14 @@ fn attributes_follow_the_table() {
 }
 
 fn old_memory_attributes_are_not_inherited() -> Outcome {
-    for effects in ["writeonly", "readonly", "readnone", "argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly"] {
+    for effects in [
+        "writeonly",
+        "readonly",
+        "readnone",
+        "argmemonly",
+        "inaccessiblememonly",
+        "inaccessiblemem_or_argmemonly",
+    ] {
         let module = format!(
             "
 define i32 @f(i32 %n) nounwind {effects} {{
@@ -220,7 +418,11 @@ done:
 }
 
 fn convergent_is_derived_from_the_region() {
-    let text = output(&with_loop("", "call void @together()"), "code-extractor", "Extracted");
+    let text = output(
+        &with_loop("", "call void @together()"),
+        "code-extractor",
+        "Extracted",
+    );
     assert_eq!(extracted(&text).1, ["convergent"]);
 }
 
@@ -228,18 +430,45 @@ fn exits_keep_their_weights() {
     let body = "%stop = icmp eq i32 %i, %n\nbr i1 %stop, label %rare, label %go, !prof !{!\"branch_weights\", i32 1, i32 2}\nrare:\nret void\ngo:";
     let text = output(&with_loop("", body), "code-extractor", "Extracted");
     // Each round leaves by the first exit with a chance of 1/3, and by the second with 2/3 * 1/2.
-    assert!(text.contains("!\"branch_weights\", i32 500000, i32 500000}"), "{text}");
+    assert!(
+        text.contains("!\"branch_weights\", i32 500000, i32 500000}"),
+        "{text}"
+    );
 }
 
 fn a_listed_region_must_have_one_entry() -> Outcome {
     let module = with_loop("", "call void @use(ptr @slot)");
-    expect(&module, "code-extractor<regions=blocks;blocks=[f:latch+loop]>", "Extracted")?;
-    expect(&module, "code-extractor<regions=blocks;blocks=[f:loop+done]>", "SideEntrance")?;
+    expect(
+        &module,
+        "code-extractor<regions=blocks;blocks=[f:latch+loop]>",
+        "Extracted",
+    )?;
+    expect(
+        &module,
+        "code-extractor<regions=blocks;blocks=[f:loop+done]>",
+        "SideEntrance",
+    )?;
     let tail = "\ndefine i32 @f(i32 %n) {\nentry:\nbr label %last\nlast:\n%r = musttail call i32 @f(i32 %n)\nret i32 %r\n}";
-    expect(tail, "code-extractor<regions=blocks;blocks=[f:last]>", "MustTail")?;
+    expect(
+        tail,
+        "code-extractor<regions=blocks;blocks=[f:last]>",
+        "MustTail",
+    )?;
     let escape = "declare void @llvm.localescape(...)\ndefine void @f() {\nentry:\n%a = alloca i32\ncall void (...) @llvm.localescape(ptr %a)\nret void\n}";
-    expect(escape, "code-extractor<regions=blocks;blocks=[f:entry]>", "TiedIntrinsic")?;
-    let unknown = Sandbox::new().passloom(["run", "-", "--passes", "code-extractor<regions=blocks;blocks=[f:lop]>"]).input(module).fails();
+    expect(
+        escape,
+        "code-extractor<regions=blocks;blocks=[f:entry]>",
+        "TiedIntrinsic",
+    )?;
+    let unknown = Sandbox::new()
+        .passloom([
+            "run",
+            "-",
+            "--passes",
+            "code-extractor<regions=blocks;blocks=[f:lop]>",
+        ])
+        .input(module)
+        .fails();
     unknown.says("@f has no block `lop`");
     Ok(())
 }

@@ -77,7 +77,10 @@ pub fn derive_subprogram(module: &Module, function: Global, original: MdNode) ->
         (flags_field, Some(word(&flags))),
         (Symbol::UNIT, Some(model.field(Symbol::UNIT)?)),
         // Locations may have atom groups only under a subprogram that says so.
-        (Symbol::KEY_INSTRUCTIONS, model.field(Symbol::KEY_INSTRUCTIONS)),
+        (
+            Symbol::KEY_INSTRUCTIONS,
+            model.field(Symbol::KEY_INSTRUCTIONS),
+        ),
     ];
     let fields = fields
         .into_iter()

@@ -139,9 +139,14 @@ impl Checker<'_> {
             walk.subprogram.is_none() || walk.subprogram == outer,
             "the location belongs to another function's subprogram"
         );
-        let has_atom = data.field(Symbol::ATOM_GROUP).is_some_and(|group| group != MdValue::Number(0));
+        let has_atom = data
+            .field(Symbol::ATOM_GROUP)
+            .is_some_and(|group| group != MdValue::Number(0));
         let allows_atoms = || matches!(self.module.node(own).field(Symbol::KEY_INSTRUCTIONS), Some(MdValue::Word(word)) if self.module.text(word) == "true");
-        require!(!has_atom || allows_atoms(), "a location may have an atom group only under a subprogram with key instructions");
+        require!(
+            !has_atom || allows_atoms(),
+            "a location may have an atom group only under a subprogram with key instructions"
+        );
         walk.latest = Some((location, own));
         Ok(own)
     }

@@ -1,6 +1,9 @@
 //! The project's chores.
 
 mod abi;
+mod bench;
+mod dist;
+mod release;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -15,11 +18,17 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 enum Chore {
     /// Write the C header, and append what is new to the listing of the ABI
     Abi,
+    /// Measure time and memory beside LLVM's opt
+    Bench(bench::Arguments),
+    /// Build the release archive
+    Dist,
 }
 
 fn main() -> ExitCode {
     let outcome = match Chore::parse() {
         Chore::Abi => abi::update(),
+        Chore::Bench(arguments) => bench::run(arguments),
+        Chore::Dist => dist::run(),
     };
     outcome.map_or_else(
         |error| {

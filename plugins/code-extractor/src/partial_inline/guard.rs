@@ -61,15 +61,23 @@ impl Guard {
                 }
             }
             if let ([header], true) = (&frontier[..], has_new_return) {
-                let is_plain = tests.iter().chain(&returns).flat_map(|block| block.instructions()).all(is_plain);
- cuts.push((*header, returns.clone(), is_plain));
+                let is_plain = tests
+                    .iter()
+                    .chain(&returns)
+                    .flat_map(|block| block.instructions())
+                    .all(is_plain);
+                cuts.push((*header, returns.clone(), is_plain));
                 has_new_return = false;
             }
         }
-        let mut guards = cuts.into_iter().rev().map(|(header, returns, is_plain)| Self { is_plain,
-            rest: reached_from(header, &returns),
-            returns,
-        });
+        let mut guards = cuts
+            .into_iter()
+            .rev()
+            .map(|(header, returns, is_plain)| Self {
+                is_plain,
+                rest: reached_from(header, &returns),
+                returns,
+            });
         let longest = guards.next()?;
         let leaves_enough = |guard: &Self| guard.rest_size() >= options.min_instructions;
         Some(if leaves_enough(&longest) {
@@ -183,7 +191,10 @@ fn cost(block: Block) -> Option<usize> {
 fn is_plain(inst: Inst) -> bool {
     let is_float = |value: &Value| value.ty().scalar().is_float();
     let computes = !matches!(inst.opcode(), Opcode::Phi | Opcode::Ret);
-    let touches_memory = inst.as_call().is_some() || inst.may_read() || inst.may_write() || inst.opcode() == Opcode::Alloca;
+    let touches_memory = inst.as_call().is_some()
+        || inst.may_read()
+        || inst.may_write()
+        || inst.opcode() == Opcode::Alloca;
     !touches_memory && !(computes && inst.operands().iter().chain([&*inst]).any(is_float))
 }
 

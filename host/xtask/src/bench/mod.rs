@@ -1,0 +1,254 @@
+//! `cargo xtask bench`: time and memory beside LLVM's `opt`, printed as Markdown tables.
+
+mod corpus;
+mod scaling;
+mod timing;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use clap::ValueEnum;
+
+use self::timing::{Cost, alternate};
+use crate::release::{build_release, output_of, target_folder};
+use crate::{Result, project_path};
+
+/// Each job: its name, our arguments, and the passes of `opt` that do the same.
+const JOBS: [(&str, &[&str], &str); 4] = [
+    ("reprint", &["fmt"], "verify"),
+    (
+        "infer-flags",
+        &["run", "--passes", "infer-flags"],
+        "function(indvars)",
+    ),
+    (
+        "infer-captures",
+        &["run", "--passes", "infer-captures"],
+        "function-attrs",
+    ),
+    (
+        "code-extractor",
+        &["run", "--passes", "code-extractor"],
+        "loop-extract",
+    ),
+];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The tables to measure [default: all]
+    tables: Vec<Table>,
+    /// How often each command is run; the median counts
+    #[arg(long, default_value_t = 5)]
+    runs: usize,
+    /// The binary to measure [default: a fresh release build]
+    #[arg(long)]
+    passloom: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Table {
+    /// Each job on each module, text in and out
+    Jobs,
+    /// One thread and two, start-up, and bitcode
+    Details,
+    /// Each standard pass on inputs ten times as large
+    Scaling,
+    /// Building Lua through `passloom cc`
+    Wrapper,
+}
+
+struct Bench {
+    passloom: PathBuf,
+    folder: PathBuf,
+    runs: usize,
+}
+
+pub fn run(arguments: Arguments) -> Result {
+    let passloom = arguments.passloom.map_or_else(build_release, Ok)?;
+    let bench = Bench {
+        passloom,
+        folder: target_folder()?.join("bench"),
+        runs: arguments.runs.max(1),
+    };
+    std::fs::create_dir_all(&bench.folder)?;
+    for &table in if arguments.tables.is_empty() {
+        Table::value_variants()
+    } else {
+        &arguments.tables
+    } {
+        match table {
+            Table::Jobs => bench.jobs()?,
+            Table::Details => bench.details()?,
+            Table::Scaling => scaling::measure(&bench)?,
+            Table::Wrapper => bench.wrapper()?,
+        }
+        println!();
+    }
+    Ok(())
+}
+
+impl Bench {
+    fn jobs(&self) -> Result {
+        println!(
+            "| Module | {} |\n|---|{}",
+            JOBS.map(|job| job.0).join(" | "),
+            "---|".repeat(JOBS.len())
+        );
+        for name in corpus::names()?
+            .iter()
+            .flat_map(|name| [name.clone(), format!("{name}-g")])
+        {
+            let module = corpus::module(&self.folder, &name)?;
+            print!(
+                "| {name}, {:.0} MB |",
+                module.metadata()?.len() as f64 / 1e6
+            );
+            for (_, ours, theirs) in JOBS {
+                let [ours, theirs] = alternate(
+                    self.runs,
+                    [
+                        vec![self.ours(ours, &module, "ll")],
+                        vec![self.opt(theirs, &module, "ll")],
+                    ],
+                )?;
+                print!(
+                    " {:.1}× in {:.2} |",
+                    theirs.seconds / ours.seconds,
+                    ours.megabytes / theirs.megabytes
+                );
+            }
+            println!();
+        }
+        Ok(())
+    }
+
+    fn details(&self) -> Result {
+        let (text, bitcode, tiny) = (
+            corpus::module(&self.folder, "sqlite")?,
+            self.folder.join("sqlite.bc"),
+            project_path("docs/sample.ll"),
+        );
+        output_of(
+            Command::new("llvm-as-22")
+                .arg(&text)
+                .arg("-o")
+                .arg(&bitcode),
+        )?;
+        let flags = |threads| ["run", "--passes", "infer-flags", "-j", threads];
+        let indvars = JOBS[1].2;
+        let rows = [
+            (
+                "SQLite reprinted, 1 thread",
+                self.ours(&["fmt", "-j", "1"], &text, "ll"),
+                self.opt("verify", &text, "ll"),
+            ),
+            (
+                "SQLite reprinted, 2 threads",
+                self.ours(&["fmt", "-j", "2"], &text, "ll"),
+                self.opt("verify", &text, "ll"),
+            ),
+            (
+                "infer-flags, 1 thread",
+                self.ours(&flags("1"), &text, "ll"),
+                self.opt(indvars, &text, "ll"),
+            ),
+            (
+                "infer-flags, 2 threads",
+                self.ours(&flags("2"), &text, "ll"),
+                self.opt(indvars, &text, "ll"),
+            ),
+            (
+                "the same, with `opt` on bitcode",
+                self.ours(&flags("2"), &text, "ll"),
+                self.opt(indvars, &bitcode, "bc"),
+            ),
+            (
+                "the same, with both on bitcode",
+                self.ours(&flags("2"), &bitcode, "bc"),
+                self.opt(indvars, &bitcode, "bc"),
+            ),
+            (
+                "the sample, default pipeline; `opt` only verifies",
+                self.ours(&["run"], &tiny, "ll"),
+                self.opt("verify", &tiny, "ll"),
+            ),
+        ];
+        println!("| Job | passloom | `opt` | Speed |\n|---|---|---|---|");
+        for (job, ours, theirs) in rows {
+            let [ours, theirs] = alternate(self.runs, [vec![ours], vec![theirs]])?;
+            println!(
+                "| {job} | {ours} | {theirs} | {:.1}× |",
+                theirs.seconds / ours.seconds
+            );
+        }
+        Ok(())
+    }
+
+    fn wrapper(&self) -> Result {
+        let (ir, object) = (self.folder.join("out.ll"), self.folder.join("out.o"));
+        let (mut wrapped, mut two_calls, mut plain) = (Vec::new(), Vec::new(), Vec::new());
+        let (sources, flags) = corpus::sources(&self.folder, "lua")?;
+        for source in &sources {
+            let compile = |mut command: Command, goal: &[&str], input: &Path, output: &Path| {
+                command
+                    .args(["-O2", "-w"])
+                    .args(&flags)
+                    .args(goal)
+                    .arg(input)
+                    .arg("-o")
+                    .arg(output);
+                command
+            };
+            let (clang, mut launcher) = (|| Command::new("clang-22"), Command::new(&self.passloom));
+            launcher.args(["cc", "clang-22"]);
+            wrapped.push(compile(launcher, &["-c"], source, &object));
+            two_calls.push(compile(
+                clang(),
+                &["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"],
+                source,
+                &ir,
+            ));
+            two_calls.push(compile(clang(), &["-c"], &ir, &object));
+            plain.push(compile(clang(), &["-c"], source, &object));
+        }
+        let [wrapped, two_calls, plain]: [Cost; 3] =
+            alternate(self.runs, [wrapped, two_calls, plain])?;
+        println!(
+            "| Lua at -O2, one file at a time | Time | `passloom cc` takes |\n|---|---|---|\n| `passloom cc` | {:.1} s | |",
+            wrapped.seconds
+        );
+        for (name, cost) in [
+            ("its two calls of clang alone", two_calls),
+            ("plain clang", plain),
+        ] {
+            println!(
+                "| {name} | {:.1} s | {:.2} of that |",
+                cost.seconds,
+                wrapped.seconds / cost.seconds
+            );
+        }
+        Ok(())
+    }
+
+    fn ours(&self, arguments: &[&str], module: &Path, extension: &str) -> Command {
+        let mut command = Command::new(&self.passloom);
+        command
+            .args(arguments)
+            .arg(module)
+            .arg("-o")
+            .arg(self.folder.join("ours").with_extension(extension));
+        command
+    }
+
+    fn opt(&self, passes: &str, module: &Path, extension: &str) -> Command {
+        let mut command = Command::new("opt-22");
+        command
+            .args((extension == "ll").then_some("-S"))
+            .arg(format!("-passes={passes}"))
+            .arg(module);
+        command
+            .arg("-o")
+            .arg(self.folder.join("theirs").with_extension(extension));
+        command
+    }
+}

@@ -1,0 +1,3 @@
+//! See `other_table.rs`.
+
+mod other_table;

@@ -1,0 +1,129 @@
+//! The SDK's builders and utilities, and the ABI's promise.
+
+use passloom_tests::{Finished, Outcome, Process, Sandbox, Trial, fixture, llvm, trials};
+
+pub fn trials() -> Vec<Trial> {
+    trials![
+        one_binary_builds_everything_in_every_dialect,
+        every_way_out_is_an_exit,
+        calls_in_funclets_get_their_bundle,
+        a_plugin_for_a_shorter_table_is_loaded,
+        a_plugin_for_a_longer_table_is_refused,
+        a_plugin_for_a_reordered_table_is_refused,
+    ]
+}
+
+fn run(sandbox: &Sandbox, plugin: &str, pass: &str, module: &str) -> Process {
+    sandbox
+        .passloom(["run", "-", "--passes", pass, "--plugin"])
+        .arg(fixture(plugin))
+        .input(module)
+}
+
+fn tour(pass: &str, module: &str) -> Finished {
+    run(&Sandbox::new(), "sdk_tour", pass, module).succeeds()
+}
+
+fn one_binary_builds_everything_in_every_dialect() -> Outcome {
+    for release in [22, 19, 16, 14] {
+        let sandbox = Sandbox::new();
+        let built = run(&sandbox, "sdk_tour", "build-everything", "")
+            .args(["--llvm-version", &release.to_string()])
+            .succeeds();
+        llvm::printed(release, &built.stdout)?;
+        llvm::tool("clang", release)?
+            .process()
+            .args(["-w", "-x", "ir", "-", "-o"])
+            .arg(sandbox.path("tour"))
+            .input(&built.stdout)
+            .succeeds();
+        assert_eq!(
+            sandbox.program(&sandbox.path("tour")).succeeds().text(),
+            "-1 -7 9 3 5 6 8 11 1 42 43 24 13 "
+        );
+    }
+    Ok(())
+}
+
+fn every_way_out_is_an_exit() -> Outcome {
+    let module = "
+declare i32 @personality(...)
+declare i32 @may_throw(i1)
+define i32 @f(i1 %c) personality ptr @personality {
+  %first = call i32 @may_throw(i1 %c)
+  br i1 %c, label %plain, label %tail
+plain:
+  ret i32 %first
+tail:
+  %last = musttail call i32 @may_throw(i1 %c)
+  ret i32 %last
+}";
+    let text = tour("mark-exits", module).text();
+    for expected in [
+        "%first = invoke i32",
+        "@leave()\n  ret i32 %first",
+        "@leave()\n  %last = musttail",
+        "@leave()\n  resume",
+    ] {
+        assert!(
+            text.contains(expected),
+            "`{expected}` is missing from:\n{text}"
+        );
+    }
+    llvm::printed(llvm::NEWEST, text.as_bytes()).map(drop)
+}
+
+fn calls_in_funclets_get_their_bundle() -> Outcome {
+    let module = "
+declare i32 @__CxxFrameHandler3(...)
+declare void @may_throw()
+define void @f() personality ptr @__CxxFrameHandler3 {
+entry:
+  invoke void @may_throw() to label %done unwind label %dispatch
+dispatch:
+  %switch = catchswitch within none [label %handler] unwind to caller
+handler:
+  %pad = catchpad within %switch [ptr null, i32 64, ptr null]
+  br label %inside
+inside:
+  catchret from %pad to label %after
+after:
+  br label %done
+done:
+  ret void
+}";
+    let text = tour("mark-blocks", module).text();
+    assert_eq!(
+        (
+            text.matches("call void @enter() [ \"funclet\"(token %pad) ]")
+                .count(),
+            text.matches("call void @enter()\n").count()
+        ),
+        (2, 3),
+        "{text}"
+    );
+    llvm::printed(llvm::NEWEST, text.as_bytes()).map(drop)
+}
+
+const EMPTY: &str = "define void @f() {\n  ret void\n}";
+
+fn a_plugin_for_a_shorter_table_is_loaded() {
+    run(&Sandbox::new(), "shorter_table", "other", EMPTY)
+        .arg("--stats")
+        .succeeds()
+        .says("seen-by-old-plugin");
+}
+
+fn a_plugin_for_a_longer_table_is_refused() {
+    let level = passloom_abi::ABI_LEVEL;
+    run(&Sandbox::new(), "longer_table", "other", EMPTY)
+        .fails()
+        .says(&format!("needs ABI level {}", level + 1))
+        .says(&format!("has level {level}"));
+}
+
+fn a_plugin_for_a_reordered_table_is_refused() {
+    run(&Sandbox::new(), "reordered_table", "other", EMPTY)
+        .fails()
+        .says("it has the call `type_kind` where this passloom has `current_function`");
+}
