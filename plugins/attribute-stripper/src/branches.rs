@@ -24,19 +24,17 @@ pub struct Fork {
     pub targets: [Block; 2],
 }
 
-/// How many edges lead to each block.
-pub struct EdgeCounts(HashMap<Block, usize>);
+/// The control flow of a function, as it was when a motion began its turn.
+pub struct Flow {
+    /// The blocks that the entry can reach, in reverse postorder.
+    pub blocks: Vec<Block>,
+    /// The forks that end them, in the same order.
+    pub forks: Vec<Fork>,
+    /// How many edges lead to each target of a fork, and to the block that it jumps to.
+    edges_in: HashMap<Block, usize>,
+}
 
 impl Fork {
-    /// Those that the entry can reach, outer ones first.
-    pub fn all_in(function: Function) -> Vec<Self> {
-        function
-            .reverse_postorder()
-            .into_iter()
-            .filter_map(Self::ending)
-            .collect()
-    }
-
     /// The one that ends `head`.
     pub fn ending(head: Block) -> Option<Self> {
         let branch = head.terminator();
@@ -75,12 +73,12 @@ impl Fork {
         self,
         join: Block,
         sources: [Block; 2],
-        edges: &EdgeCounts,
+        flow: &Flow,
         options: &Options,
     ) -> Result<(), Obstacle> {
         let mut selects = 0;
         for phi in join.phis() {
-            if edges.leading_to(join) > MAX_PHI_ENTRIES {
+            if flow.edges_in[&join] > MAX_PHI_ENTRIES {
                 return Err((self.branch, Reason::CrowdedJoin));
             }
             let values = values_from(phi, sources);
@@ -132,17 +130,28 @@ impl Fork {
     }
 }
 
-impl EdgeCounts {
+impl Flow {
     pub fn of(function: Function) -> Self {
-        let mut counts = HashMap::new();
-        for successor in function.blocks().into_iter().flat_map(Block::successors) {
-            *counts.entry(successor).or_default() += 1;
+        let blocks = function.reverse_postorder();
+        let forks: Vec<Fork> = blocks.iter().copied().filter_map(Fork::ending).collect();
+        let mut edges_in = HashMap::new();
+        for target in forks.iter().flat_map(|fork| fork.targets) {
+            for block in [target].into_iter().chain(target.single_successor()) {
+                edges_in
+                    .entry(block)
+                    .or_insert_with(|| block.predecessors().len());
+            }
         }
-        Self(counts)
+        Self {
+            blocks,
+            forks,
+            edges_in,
+        }
     }
 
-    pub fn leading_to(&self, block: Block) -> usize {
-        self.0.get(&block).copied().unwrap_or(0)
+    /// Whether the target of a fork can be reached in no other way.
+    pub fn has_one_edge_to(&self, target: Block) -> bool {
+        self.edges_in.get(&target) == Some(&1)
     }
 }
 

@@ -16,22 +16,21 @@ use std::collections::HashSet;
 use passloom_sdk::prelude::*;
 
 use crate::Options;
-use crate::branches::{EdgeCounts, Fork, Obstacle};
+use crate::branches::{Flow, Fork, Obstacle};
 use crate::motion::may_trap;
 use crate::refusal::{Reason, Refusals};
 
-pub fn run(function: Function, options: &Options, refusals: &mut Refusals) -> bool {
-    let edges = EdgeCounts::of(function);
+pub fn run(flow: &Flow, options: &Options, refusals: &mut Refusals) -> bool {
     let (mut pairs, mut folded_away) = (Vec::new(), HashSet::new());
-    for first in Fork::all_in(function) {
+    for &first in &flow.forks {
         if folded_away.contains(&first.head) {
             continue;
         }
         for pair in [0, 1]
             .into_iter()
-            .filter_map(|side| Pair::at(first, side, &edges))
+            .filter_map(|side| Pair::at(first, side, flow))
         {
-            match pair.check(&edges, options) {
+            match pair.check(flow, options) {
                 Ok(()) => {
                     folded_away.insert(pair.second.head);
                     pairs.push(pair);
@@ -58,9 +57,9 @@ struct Pair {
 }
 
 impl Pair {
-    fn at(first: Fork, side_of_test: usize, edges: &EdgeCounts) -> Option<Self> {
+    fn at(first: Fork, side_of_test: usize, flow: &Flow) -> Option<Self> {
         let (test, shared) = (first.targets[side_of_test], first.targets[1 - side_of_test]);
-        let second = (edges.leading_to(test) == 1).then(|| Fork::ending(test))??;
+        let second = (flow.has_one_edge_to(test)).then(|| Fork::ending(test))??;
         let side_of_shared = second.targets.iter().position(|&target| target == shared)?;
         Some(Self {
             first,
@@ -71,7 +70,7 @@ impl Pair {
         })
     }
 
-    fn check(&self, edges: &EdgeCounts, options: &Options) -> Result<(), Obstacle> {
+    fn check(&self, flow: &Flow, options: &Options) -> Result<(), Obstacle> {
         let Self {
             first,
             second,
@@ -92,7 +91,7 @@ impl Pair {
         first.check_selectable(
             shared,
             self.by_first_condition(second.head, first.head),
-            edges,
+            flow,
             options,
         )
     }

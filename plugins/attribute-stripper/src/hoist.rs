@@ -17,15 +17,16 @@ use std::collections::{HashMap, HashSet};
 use passloom_sdk::prelude::*;
 
 use crate::Options;
+use crate::branches::Flow;
 use crate::motion::{check_movable, check_speculatable, speculate_before};
 use crate::refusal::{Reason, Refusals};
 
 /// How many loops an instruction may leave in one round.
 const MAX_LEVELS: usize = 8;
 
-pub fn run(function: Function, options: &Options, refusals: &mut Refusals) -> bool {
+pub fn run(flow: &Flow, options: &Options, refusals: &mut Refusals) -> bool {
     let mut plan = Plan::default();
-    for block in function.reverse_postorder() {
+    for &block in &flow.blocks {
         let loops: Vec<Loop> =
             std::iter::successors(block.innermost_loop(), |inner| inner.parent())
                 .take(MAX_LEVELS)

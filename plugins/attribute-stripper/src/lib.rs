@@ -22,6 +22,7 @@ mod strip;
 
 use passloom_sdk::prelude::*;
 
+use branches::Flow;
 use motion::Policy;
 use refusal::Refusals;
 
@@ -72,20 +73,24 @@ fn attribute_stripper(function: Function, options: &Options) {
         (options.speculate, speculate::run),
         (options.fold_branches, fold_branches::run),
     ];
-    let mut refusals = Refusals::default();
-    for _ in 0..MAX_ROUNDS {
+    let mut refusals: [Refusals; 4] = Default::default();
+    let mut flow = Flow::of(function);
+    let mut idle_turns = 0;
+    for turn in (0..motions.len()).cycle().take(MAX_ROUNDS * motions.len()) {
         // Only what is still refused at the end is worth a remark.
-        refusals = Refusals::default();
-        let mut has_changed = false;
-        for (is_wanted, motion) in motions {
-            has_changed |= is_wanted && motion(function, options, &mut refusals);
+        refusals[turn] = Refusals::default();
+        let (is_wanted, motion) = motions[turn];
+        if is_wanted && motion(&flow, options, &mut refusals[turn]) {
+            (flow, idle_turns) = (Flow::of(function), 0);
+        } else {
+            idle_turns += 1;
         }
-        if !has_changed {
+        if idle_turns == motions.len() {
             break;
         }
     }
-    refusals.report();
+    refusals.into_iter().for_each(Refusals::report);
 }
 
-/// One round of a motion, which says whether it changed anything.
-type Motion = fn(Function, &Options, &mut Refusals) -> bool;
+/// One turn of a motion, which says whether it changed anything.
+type Motion = fn(&Flow, &Options, &mut Refusals) -> bool;

@@ -14,21 +14,20 @@
 use passloom_sdk::prelude::*;
 
 use crate::Options;
-use crate::branches::{EdgeCounts, Fork};
+use crate::branches::{Flow, Fork};
 use crate::motion::{check_not_pinned, needs_its_alignment};
 use crate::refusal::{Reason, Refusals};
 
-pub fn run(function: Function, _: &Options, refusals: &mut Refusals) -> bool {
-    let edges = EdgeCounts::of(function);
+pub fn run(flow: &Flow, _: &Options, refusals: &mut Refusals) -> bool {
     let mut has_changed = false;
     // Inner branches come first: the call that they yield may be at the top of an outer arm.
     for Fork {
         head,
         branch,
         targets: [left, right],
-    } in Fork::all_in(function).into_iter().rev()
+    } in flow.forks.iter().copied().rev()
     {
-        if edges.leading_to(left) != 1 || edges.leading_to(right) != 1 {
+        if !flow.has_one_edge_to(left) || !flow.has_one_edge_to(right) {
             continue;
         }
         while let (Some(kept), Some(twin)) = (opening_call(left), opening_call(right))

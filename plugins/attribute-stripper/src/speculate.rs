@@ -10,20 +10,23 @@
 //!   %r = phi [ %v, arm ], [ %w, head ]
 //! ```
 
+use std::collections::HashSet;
+
 use passloom_sdk::prelude::*;
 
 use crate::Options;
-use crate::branches::{EdgeCounts, Fork, Obstacle};
+use crate::branches::{Flow, Fork, Obstacle};
 use crate::refusal::{Reason, Refusals};
 
-pub fn run(function: Function, options: &Options, refusals: &mut Refusals) -> bool {
-    let edges = EdgeCounts::of(function);
+pub fn run(flow: &Flow, options: &Options, refusals: &mut Refusals) -> bool {
     let mut conditionals = Vec::new();
-    for conditional in Fork::all_in(function)
-        .into_iter()
-        .filter_map(|fork| Conditional::at(fork, &edges))
+    for conditional in flow
+        .forks
+        .iter()
+        .copied()
+        .filter_map(|fork| Conditional::at(fork, flow))
     {
-        match conditional.check(&edges, options) {
+        match conditional.check(flow, options) {
             Ok(()) => conditionals.push(conditional),
             Err((inst, reason)) => refusals.add("speculate", inst, reason),
         }
@@ -32,9 +35,10 @@ pub fn run(function: Function, options: &Options, refusals: &mut Refusals) -> bo
         conditional.flatten(options);
     }
     // This comes last because a join may be the head of the next conditional.
-    for conditional in &conditionals {
-        if edges.leading_to(conditional.join) == 2 {
-            append_to_predecessor(conditional.join);
+    let mut seen = HashSet::new();
+    for &Conditional { join, .. } in &conditionals {
+        if seen.insert(join) && join.single_predecessor().is_some() {
+            append_to_predecessor(join);
         }
     }
     !conditionals.is_empty()
@@ -50,9 +54,9 @@ struct Conditional {
 }
 
 impl Conditional {
-    fn at(fork: Fork, edges: &EdgeCounts) -> Option<Self> {
+    fn at(fork: Fork, flow: &Flow) -> Option<Self> {
         let after_arm = |arm: Block| {
-            (edges.leading_to(arm) == 1 && arm.terminator().opcode() == Opcode::Br)
+            (flow.has_one_edge_to(arm) && arm.terminator().opcode() == Opcode::Br)
                 .then(|| arm.single_successor())?
         };
         let [if_true, if_false] = fork.targets;
@@ -74,7 +78,7 @@ impl Conditional {
         })
     }
 
-    fn check(&self, edges: &EdgeCounts, options: &Options) -> Result<(), Obstacle> {
+    fn check(&self, flow: &Flow, options: &Options) -> Result<(), Obstacle> {
         for branch in self.sources.map(Block::terminator) {
             if branch.attachment("llvm.loop").is_some() {
                 return Err((branch, Reason::LoopMetadata));
@@ -82,7 +86,7 @@ impl Conditional {
         }
         self.fork.check_absorbable(&self.arms, options)?;
         self.fork
-            .check_selectable(self.join, self.sources, edges, options)
+            .check_selectable(self.join, self.sources, flow, options)
     }
 
     fn flatten(&self, options: &Options) {

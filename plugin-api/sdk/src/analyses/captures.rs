@@ -2,10 +2,14 @@
 
 use std::collections::HashSet;
 
-use passloom_abi::slots::memory::CaptureAssumption;
+use passloom_abi::slots::memory::{CaptureAssumption, Parameter};
 
 use crate::context::host;
 use crate::{Captures, Function, Handle, Inst, Value};
+
+/// A walk ends at the first callee that may capture everything, so it may turn up only one new
+/// parameter. After this many, all are asked about at once, lest the time grow with their square.
+const WALKS_BEFORE_ASKING_ALL: usize = 16;
 
 /// What becomes of a pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,15 +29,23 @@ impl Value {
     }
 
     /// Like [`track_captures`](Self::track_captures), but a callee's parameter captures no more than
-    /// `assumed` says. That is asked once about each parameter that the answer depends on, so a
-    /// recursive group can start from [`Captures::NONE`] and iterate to a fixed point.
+    /// `assumed` says. That is asked once about each parameter that the answer depends on, and
+    /// perhaps about others, so a recursive group can start from [`Captures::NONE`] and iterate to a
+    /// fixed point.
     pub fn track_captures_assuming(
         self,
         mut assumed: impl FnMut(Function, usize) -> Option<Captures>,
     ) -> CaptureReport {
         let (mut asked, mut assumptions) = (HashSet::new(), Vec::new());
+        let mut walks = 0;
         loop {
-            let report = host().pointer_captures(self.0, assumptions.clone());
+            let mut report = host().pointer_captures(self.0, assumptions.clone());
+            walks += 1;
+            if walks == WALKS_BEFORE_ASKING_ALL {
+                report
+                    .passed_to
+                    .extend(self.owner().into_iter().flat_map(parameters_called_by));
+            }
             let known = assumptions.len();
             for parameter in report.passed_to {
                 let (function, index) =
@@ -56,4 +68,25 @@ impl Value {
             }
         }
     }
+}
+
+/// The pointer parameters of the functions that `caller` calls.
+fn parameters_called_by(caller: Function) -> Vec<Parameter> {
+    let mut seen = HashSet::new();
+    let callees = caller
+        .calls()
+        .into_iter()
+        .filter_map(|call| call.called_function());
+    callees
+        .filter(|&callee| seen.insert(callee))
+        .flat_map(|callee| {
+            let pointers = (0..)
+                .zip(callee.parameter_types())
+                .filter(|(_, ty)| ty.is_pointer());
+            pointers.map(move |(index, _)| Parameter {
+                function: callee.raw(),
+                index,
+            })
+        })
+        .collect()
 }
