@@ -3,6 +3,8 @@
 mod abi;
 mod bench;
 mod dist;
+mod kernels;
+mod oracles;
 mod release;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +20,10 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 enum Chore {
     /// Write the C header, and append what is new to the listing of the ABI
     Abi,
+    /// Hunt for miscompiles in the standard passes
+    Oracles(oracles::Options),
+    /// Time small loops with and without reduction-shrink and infer-flags
+    Kernels(oracles::job::Subject),
     /// Measure time and memory beside LLVM's opt
     Bench(bench::Arguments),
     /// Build the release archive
@@ -27,6 +33,8 @@ enum Chore {
 fn main() -> ExitCode {
     let outcome = match Chore::parse() {
         Chore::Abi => abi::update(),
+        Chore::Oracles(options) => oracles::run(options),
+        Chore::Kernels(subject) => kernels::run(subject),
         Chore::Bench(arguments) => bench::run(arguments),
         Chore::Dist => dist::run(),
     };
