@@ -16,6 +16,7 @@ mod stress;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::Instant;
 
 use fastrand::Rng;
 
@@ -47,7 +48,10 @@ pub struct Options {
     /// Only interpret the generated loops of two modules, and compare them
     #[arg(long, value_names = ["BEFORE", "AFTER"], num_args = 2)]
     compare: Vec<PathBuf>,
-    /// How many checks to run at once [default: one for each core]
+    /// Start no further batch after this long
+    #[arg(long, value_name = "SECONDS")]
+    time_limit: Option<u64>,
+    /// How many batches to run at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<usize>,
     #[command(flatten)]
@@ -74,7 +78,13 @@ pub fn run(options: Options) -> Result {
         .jobs
         .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     let pending = Mutex::new(tasks.iter());
-    let next = || pending.lock().expect("no thread has panicked").next();
+    let start = Instant::now();
+    let has_time = || {
+        options
+            .time_limit
+            .is_none_or(|limit| start.elapsed().as_secs() < limit)
+    };
+    let next = || has_time().then(|| pending.lock().expect("no thread has panicked").next())?;
     let work = || {
         let perform = |task| {
             campaign
@@ -94,10 +104,15 @@ pub fn run(options: Options) -> Result {
             .sum()
     });
     campaign.print_figures();
-    if failures > 0 {
-        return Err(format!("{failures} of {} batches failed", tasks.len()).into());
+    let left = pending.into_inner().expect("no thread has panicked").len();
+    if left > 0 {
+        println!("the time limit left out {left} batches");
     }
-    println!("no difference in {} batches", tasks.len());
+    let done = tasks.len() - left;
+    if failures > 0 {
+        return Err(format!("{failures} of {done} batches failed").into());
+    }
+    println!("no difference in {done} batches");
     Ok(())
 }
 
@@ -167,9 +182,9 @@ fn plan(options: &Options) -> Vec<Task> {
         tasks.extend(Oracle::Loops(family).tasks((loops + index) / Family::ALL.len()));
     }
     tasks.extend(
-        Oracle::Csmith
-            .tasks(csmith)
-            .chain(Oracle::Stress.tasks(stress)),
+        Oracle::Stress
+            .tasks(stress)
+            .chain(Oracle::Csmith.tasks(csmith)),
     );
     let programs = options.programs.iter().cloned().map(Oracle::Program);
     tasks.extend(programs.enumerate().map(|(index, oracle)| Task {

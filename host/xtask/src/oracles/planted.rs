@@ -41,46 +41,47 @@ pub fn run(subject: &Subject, seed: u64, prefix: &str) -> Result {
         &wanted.iter().map(|mistake| mistake.plugin()).collect(),
         &mistakes,
     )?;
-    let mut missed = 0;
+    let (mut missed, mut known_clean) = (0, BTreeSet::new());
     for mistake in &wanted {
-        let mut subject = subject.clone();
-        subject.plugins.insert(
-            0,
-            libraries.join(format!(
-                "{DLL_PREFIX}{}{DLL_SUFFIX}",
-                mistake.plugin().replace('-', "_")
-            )),
+        let library = format!(
+            "{DLL_PREFIX}{}{DLL_SUFFIX}",
+            mistake.plugin().replace('-', "_")
         );
-        subject
+        let mut sound = subject.clone();
+        sound.plugins.insert(0, libraries.join(library));
+        let mut faulty = sound.clone();
+        faulty
             .environment
             .push(format!("{VARIABLE}={}", mistake.name));
         for oracle in &mistake.oracles {
             let tasks = runnable(tasks_of(oracle))?;
             let campaign = Campaign::new(
-                subject.clone(),
+                faulty.clone(),
                 seed,
                 &format!("planted/{}", mistake.name),
                 &tasks,
             )?;
-            match tasks
+            let Some((task, failure)) = tasks
                 .iter()
-                .find_map(|task| campaign.perform(task).err())
-                .map(|failure| failure.to_string())
-            {
-                Some(failure) => println!(
-                    "caught  {}: {}",
+                .find_map(|task| Some((task, campaign.perform(task).err()?)))
+            else {
+                println!(
+                    "MISSED  {}: by {oracle}, in {} batches",
                     mistake.name,
-                    failure.lines().next().unwrap_or_default()
-                ),
-                None => {
-                    println!(
-                        "MISSED  {}: by {oracle}, in {} batches",
-                        mistake.name,
-                        tasks.len()
-                    );
-                    missed += 1;
-                }
+                    tasks.len()
+                );
+                missed += 1;
+                continue;
+            };
+            // A failure shows nothing unless the batch passes without the mistake.
+            if known_clean.insert((mistake.plugin(), oracle, task.index)) {
+                Campaign::new(sound.clone(), seed, "planted/none", &tasks)?.perform(task)?;
             }
+            println!(
+                "caught  {}: {}",
+                mistake.name,
+                failure.to_string().lines().next().unwrap_or_default()
+            );
         }
     }
     if missed > 0 {
@@ -145,7 +146,7 @@ fn build(plugins: &BTreeSet<&str>, mistakes: &[Mistake]) -> Result<PathBuf> {
             .filter(|mistake| mistake.plugin() == *plugin)
         {
             let test = format!(
-                "(std::env::var({VARIABLE:?}).as_deref() == Ok({:?}))",
+                "std::env::var({VARIABLE:?}).is_ok_and(|name| name == {:?})",
                 mistake.name
             );
             for [file, old, new] in &mistake.edits {

@@ -20,7 +20,7 @@ pub struct Function {
     pub claims: Claims,
     /// A fresh frame, with the constants in place.
     pub frame: Vec<Value>,
-    /// None in a declaration.
+    /// The entry comes first.
     pub blocks: Vec<Block>,
 }
 

@@ -17,7 +17,7 @@ use self::writer::{Writer, corner};
 use super::interpreter::{Ending, Module, Outcome, mask};
 use super::pipeline::Pipeline;
 use super::{Check, seeded};
-use crate::Result;
+use crate::{Result, project_path};
 
 pub const BATCH: usize = 250;
 
@@ -123,10 +123,13 @@ pub fn check(check: &mut Check, family: Family, batch: usize, count: usize) -> R
     };
     check.job.write("case.ll", prelude + &cases[name])?;
     pipeline.run(check, "case.ll", "case-after.ll")?;
-    let xtask = std::env::current_exe()?.display().to_string();
-    check
-        .job
-        .record(&[&xtask, "oracles", "--compare", "case.ll", "case-after.ll"]);
+    let manifest = project_path("Cargo.toml").display().to_string();
+    let rest = "--package xtask -- oracles --compare case.ll case-after.ll".split(' ');
+    check.job.record(&Vec::from_iter(
+        ["cargo", "run", "--manifest-path", &manifest]
+            .into_iter()
+            .chain(rest),
+    ));
     Err(format!(
         "{} of {count} cases differ; the shortest, in case.ll, is {difference}",
         comparison.differences.len()
