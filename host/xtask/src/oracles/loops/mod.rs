@@ -61,12 +61,14 @@ impl Family {
     }
 
     /// The passes that it is made for.
-    fn passes(self) -> &'static [&'static str] {
+    fn passes(self, batch: usize) -> &'static [&'static str] {
         match self {
             Self::Recurrences => &["infer-flags"],
             Self::Reductions => &["reduction-shrink"],
             Self::Motions => &["attribute-stripper"],
-            Self::Calls => &["infer-captures", "partial-inline", "code-extractor"],
+            // Inlining a function takes its attributes with it, and they would go unchecked.
+            Self::Calls if batch.is_multiple_of(3) => &["infer-captures"],
+            Self::Calls => &["partial-inline", "code-extractor", "infer-captures"],
         }
     }
 }
@@ -99,7 +101,7 @@ pub fn check(check: &mut Check, family: Family, batch: usize, count: usize) -> R
     let pipeline = if is_shuffled {
         Pipeline::shuffled(&mut check.random)
     } else {
-        Pipeline::of(family.passes(), &mut check.random)
+        Pipeline::of(family.passes(batch), &mut check.random)
     };
     check.job.write("before.ll", &before)?;
     pipeline.run(check, "before.ll", "after.ll")?;
