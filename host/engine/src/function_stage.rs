@@ -217,7 +217,12 @@ impl Stage<'_> {
 
         if job.body.revisions() != old_body.revisions() || job.staged.globals().len() > old_staged {
             outcome.changed = 1;
-            result = result.and_then(|()| self.check(job, old_staged));
+            if job.body.revisions().validity != old_body.revisions().validity
+                || job.staged.globals().len() > old_staged
+                || self.settings.verify_each
+            {
+                result = result.and_then(|()| self.check(job, old_staged));
+            }
             outcome.verifying = outcome.started.elapsed() - outcome.elapsed;
         }
         if let Err(reason) = result {
@@ -248,6 +253,9 @@ impl Stage<'_> {
             )
             .loops()
         };
+        if !job.body.has_backward_edge() {
+            return Ok(());
+        }
         let forest = loops(job);
         for header in forest.innermost_first().iter().map(|&id| forest.header(id)) {
             let revisions = job.body.revisions();

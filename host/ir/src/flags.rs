@@ -54,8 +54,10 @@ bitflags::bitflags! {
 
         /// `fast`: all the fast-math flags.
         const FAST = 0x7f << 8;
+        /// The flags from `nuw` to `nusw`, which hold for an instruction of any type.
+        const INTEGER_PROMISES = 0xff;
         /// The flags that make the result poison when what they promise is untrue.
-        const POISON_GENERATING = 0xff | Self::NNAN.bits() | Self::NINF.bits();
+        const POISON_GENERATING = Self::INTEGER_PROMISES.bits() | Self::NNAN.bits() | Self::NINF.bits();
     }
 }
 

@@ -20,7 +20,8 @@ macro_rules! shipped {
 }
 
 /// Every shipped pipeline, by name.
-pub const SHIPPED_PIPELINES: &[ShippedPipeline] = shipped!["canonicalize", "default", "outline"];
+pub const SHIPPED_PIPELINES: &[ShippedPipeline] =
+    shipped!["all", "canonicalize", "default", "loops", "outline"];
 
 #[cfg(test)]
 mod tests {

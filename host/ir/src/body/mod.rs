@@ -174,6 +174,16 @@ impl Body {
         operands.iter().filter_map(|operand| operand.as_block())
     }
 
+    /// Whether some block may go to one that is not written after it. Without that there is no loop.
+    pub fn has_backward_edge(&self) -> bool {
+        let mut is_behind = vec![false; self.block_id_bound()];
+        self.blocks().any(|block| {
+            is_behind[block.index()] = true;
+            self.successors(block)
+                .any(|next| is_behind.get(next.index()) != Some(&false))
+        })
+    }
+
     /// The entries of a phi.
     #[inline]
     pub fn incoming(

@@ -14,6 +14,9 @@ pub struct Revisions {
     pub control_flow: Revision,
     /// Changes with anything that can matter to what the function computes.
     pub values: Revision,
+    /// Changes with every edit that could make a valid body invalid. Setting an integer flag that
+    /// the opcode may have in the dialect cannot.
+    pub validity: Revision,
     /// Changes with every edit, also of names and debug info.
     pub any: Revision,
 }
@@ -31,6 +34,7 @@ impl Revisions {
         Self {
             control_flow: stamp,
             values: stamp,
+            validity: stamp,
             any: stamp,
         }
     }

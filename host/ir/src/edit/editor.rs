@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use crate::body::uses::UseLists;
 use crate::{
-    Block, Body, Function, Global, Inst, InstData, Module, Opcode, Revision, Symbol, Use, Value,
+    Block, Body, Flags, Function, Global, Inst, InstData, Module, Opcode, Revision, Symbol, Use,
+    Value,
 };
 
 /// Edits one body. A body that is shared with a snapshot is copied at the first edit.
@@ -121,7 +122,18 @@ impl<'a> Editor<'a> {
         } else {
             reach_of(old.opcode).min(Reach::Values)
         };
-        self.touch(reach).insts[inst].data = new;
+        let free_flags = self.module.dialect().flags_for(old.opcode) & Flags::INTEGER_PROMISES;
+        let stays_valid = new
+            == InstData {
+                flags: (old.flags - free_flags) | (new.flags & free_flags),
+                ..old
+            };
+        let validity = self.body.revisions.validity;
+        let body = self.touch(reach);
+        body.insts[inst].data = new;
+        if stays_valid {
+            body.revisions.validity = validity;
+        }
     }
 
     /// Changes one operand.
@@ -254,6 +266,7 @@ impl<'a> Editor<'a> {
         let body = Arc::make_mut(self.body);
         let stamp = Revision::fresh();
         body.revisions.any = stamp;
+        body.revisions.validity = stamp;
         if reach >= Reach::Values {
             body.revisions.values = stamp;
         }

@@ -60,6 +60,12 @@ impl Host for Api<'_, '_> {
     }
 
     fn function_loops(&mut self, function: abi::Value) -> SlotResult<Vec<abi::Loop>> {
+        if self
+            .function(function)?
+            .is_some_and(|function| !function.has_backward_edge())
+        {
+            return Ok(Vec::new());
+        }
         let function = self.function_id(function)?;
         let forest = self.analyses(function)?.loops();
         Ok(self.loop_handles(function, &forest, forest.innermost_first()))
