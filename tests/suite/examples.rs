@@ -9,6 +9,7 @@ use passloom_tests::{
 pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
         calls_are_traced,
+        tracing_copes_with_odd_targets_and_exits,
         switches_become_branches,
         a_constant_argument_is_built_in,
         trip_counts_are_reported,
@@ -103,6 +104,22 @@ fn calls_are_traced() -> Outcome {
     assert_eq!(printed.matches("< shapes::sides(int)").count(), 7);
     assert!(printed.ends_with("157\n< main\n"), "{printed}");
     Ok(())
+}
+
+fn tracing_copes_with_odd_targets_and_exits() -> Outcome {
+    let module = "target datalayout = \"G1\"
+        declare void @llvm.experimental.deoptimize.isVoid(...)
+        define void @f(i32 %n, ...) {
+          call void (i32, ...) @f(i32 %n, i32 7)
+          call void (...) @llvm.experimental.deoptimize.isVoid() [ \"deopt\"() ]
+          ret void
+        }";
+    let passes = "trace-calls,edge-coverage,specialize";
+    let traced = Sandbox::new()
+        .passloom(["run", "-", "--passes", passes])
+        .input(module)
+        .succeeds();
+    llvm::printed(llvm::NEWEST, &traced.stdout).map(drop)
 }
 
 fn switches_become_branches() -> Outcome {

@@ -84,11 +84,13 @@ dispatch:
   %switch = catchswitch within none [label %handler] unwind to caller
 handler:
   %pad = catchpad within %switch [ptr null, i32 64, ptr null]
-  br label %inside
+  br i1 undef, label %inside, label %shared
 inside:
   catchret from %pad to label %after
+shared:
+  unreachable
 after:
-  br label %done
+  br i1 undef, label %done, label %shared
 done:
   ret void
 }";
@@ -99,7 +101,7 @@ done:
                 .count(),
             text.matches("call void @enter()\n").count()
         ),
-        (2, 3),
+        (2, 4),
         "{text}"
     );
     llvm::printed(llvm::NEWEST, text.as_bytes()).map(drop)

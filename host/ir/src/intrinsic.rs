@@ -110,6 +110,7 @@ fn without_overloaded_types(name: &[u8]) -> &[u8] {
                 b"i" | b"f" | b"bf" | b"ppcf" | b"p" | b"v" | b"nxv" | b"a",
                 [b'0'..=b'9', ..]
             ) | (b"s" | b"sl", [b'_', ..])
+                | (b"is", b"Void")
         )
     };
     let end = (0..name.len()).find(|&at| name[at] == b'.' && spells_type(&name[at + 1..]));

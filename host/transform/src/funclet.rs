@@ -13,7 +13,8 @@ const PERSONALITIES: [&str; 6] = [
     "__gxx_wasm_personality_v0",
 ];
 
-/// The `catchpad` or `cleanuppad` whose funclet has `block`, found by walking backwards.
+/// The `catchpad` or `cleanuppad` whose funclet has `block`, found by walking backwards. A block that
+/// several funclets share, which LLVM clones only when it generates code, is in none.
 pub fn enclosing_funclet(function: Function<'_>, block: Block) -> Option<Inst> {
     let mut has_funclets = false;
     function
@@ -24,7 +25,8 @@ pub fn enclosing_funclet(function: Function<'_>, block: Block) -> Option<Inst> {
                 .any(|name| function.module.global_name(global) == name);
         });
     let mut pending = Vec::from_iter(has_funclets.then_some(block));
-    let mut seen = FxHashSet::default();
+    let (mut seen, mut found) = (FxHashSet::default(), None);
+    let mut agrees = |pad: Inst| (*found.get_or_insert(pad) == pad).then_some(());
     while let Some(block) = pending.pop() {
         let is_pad = |&first: &Inst| {
             matches!(
@@ -33,7 +35,8 @@ pub fn enclosing_funclet(function: Function<'_>, block: Block) -> Option<Inst> {
             )
         };
         if let Some(pad) = function.first_non_phi(block).filter(is_pad) {
-            return Some(pad);
+            agrees(pad)?;
+            continue;
         }
         if block == function.entry_block() {
             return None;
@@ -43,12 +46,11 @@ pub fn enclosing_funclet(function: Function<'_>, block: Block) -> Option<Inst> {
             if function.opcode(terminator) == Opcode::CatchRet {
                 // It leaves its handler for the funclet around that handler's `catchswitch`.
                 let parent = |inst: Inst| function.operands(inst).first()?.as_inst();
-                return parent(parent(parent(terminator)?)?);
-            }
-            if seen.insert(from) {
+                agrees(parent(parent(parent(terminator)?)?)?)?;
+            } else if seen.insert(from) {
                 pending.push(from);
             }
         }
     }
-    None
+    found
 }

@@ -4,25 +4,18 @@ use passloom_abi::slots::building::{CallOperands, Host, InsertionPoint};
 use passloom_abi::slots::instructions::Atomicity;
 use passloom_abi::{self as abi, SlotResult, misuse};
 use passloom_ir::{
-    Access, Align, AtomicOrdering, Detail, Editor, Flags, FloatPredicate, Function, Global,
-    InstData, Int, MdNode, Module, Opcode, OpcodeClass, Place, Predicate, Symbol, Type, Value,
+    Access, Align, AtomicOrdering, Detail, Editor, Flags, FloatPredicate, InstData, Int, Module,
+    Opcode, OpcodeClass, Place, Predicate, Symbol, Type, Value,
 };
 use passloom_transform::{cast_pointer, first_insertion_point, split_predecessors};
 
 use super::Api;
 use super::calls::{NewCall, intrinsic_name};
 use super::codes::Coded;
+use super::points::Point;
 
 /// The first release in which lifetime markers take no size.
 const SIZELESS_LIFETIME_SINCE: u32 = 22;
-
-/// An insertion point, with its handles checked.
-#[derive(Clone, Copy)]
-pub(super) struct Point {
-    pub(super) function: Global,
-    pub(super) place: Place,
-    pub(super) location: Option<MdNode>,
-}
 
 impl Host for Api<'_, '_> {
     fn point_before(&mut self, instruction: abi::Value) -> SlotResult<InsertionPoint> {
@@ -504,25 +497,6 @@ impl Host for Api<'_, '_> {
 }
 
 impl Api<'_, '_> {
-    pub(super) fn point(&self, at: InsertionPoint) -> SlotResult<Point> {
-        let (function, place) = match (at.before, at.block) {
-            (Some(next), _) => self
-                .inst_id(next)
-                .map(|(function, next)| (function, Place::Before(next)))?,
-            (None, block) => self
-                .block_id(block.unwrap_or_default())
-                .map(|(function, block)| (function, Place::EndOf(block)))?,
-        };
-        Ok(Point {
-            function,
-            place,
-            location: at
-                .location
-                .map(|location| self.node(location))
-                .transpose()?,
-        })
-    }
-
     pub(super) fn with_atomicity(
         &self,
         access: Access,
@@ -563,25 +537,6 @@ impl Api<'_, '_> {
             Ok(self.module().intern(text))
         } else {
             Err(misuse!("{text:?} is no keyword"))
-        }
-    }
-
-    /// The point at `place`, with `location` or else that of the instruction there.
-    fn point_handle(
-        &self,
-        function: Function<'_>,
-        place: Place,
-        location: Option<MdNode>,
-    ) -> InsertionPoint {
-        let (before, block) = match place {
-            Place::Before(next) | Place::After(next) => (Some(next), function.block_of(next)),
-            Place::StartOf(block) | Place::EndOf(block) => (None, block),
-        };
-        let location = location.or_else(|| function.inst(before?).location);
-        InsertionPoint {
-            before: before.map(|next| self.value_handle(function.id, next)),
-            block: Some(self.block_handle(function.id, block)),
-            location: location.map(|node| self.node_handle(node)),
         }
     }
 

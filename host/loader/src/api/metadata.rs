@@ -139,7 +139,7 @@ impl Host for Api<'_, '_> {
     fn attachment(&mut self, value: abi::Value, kind: String) -> SlotResult<Option<abi::Metadata>> {
         let mut attachments = attachments_of(self.module(), self.value(value)?);
         Ok(attachments
-            .find(|attachment| self.module().text(attachment.kind) == &kind)
+            .find(|attachment| self.module().text(attachment.kind) == kind)
             .map(|attachment| self.node_handle(attachment.node)))
     }
 

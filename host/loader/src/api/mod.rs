@@ -19,6 +19,7 @@ mod instructions;
 mod memory;
 mod metadata;
 mod naming;
+mod points;
 mod post_dominance;
 mod recurrences;
 mod running;

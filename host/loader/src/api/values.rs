@@ -70,7 +70,7 @@ impl Host for Api<'_, '_> {
         let (owner, value) = (scoped.owner(), scoped.value);
         checked_name(&name)?;
         match value.as_global() {
-            Some(global) if self.module().global_name(global) == &name => Ok(()),
+            Some(global) if self.module().global_name(global) == name => Ok(()),
             Some(global) => self.update_global(global, |module, data| {
                 data.name = (!name.is_empty()).then(|| module.unused_global_name(&name));
                 Ok(())

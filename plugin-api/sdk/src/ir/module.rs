@@ -5,7 +5,8 @@ use passloom_abi::slots::globals::{ModuleString, VariableDefinition};
 use super::lossy;
 use crate::context::host;
 use crate::{
-    Callee, Function, Global, GlobalFlag, Handle, Linkage, Module, Type, Value, raw_all, wrap_all,
+    Callee, Function, Global, GlobalFlag, Handle, Linkage, Module, Opcode, Type, Value, raw_all,
+    wrap_all,
 };
 
 /// A global variable to be [added](Module::add_variable).
@@ -153,13 +154,16 @@ impl Module {
     /// ask.
     pub fn c_string(self, text: impl AsRef<[u8]>) -> Value {
         let variable = Variable::private("str", Value::bytes([text.as_ref(), &[0]].concat()));
-        self.add_variable(
-            variable
-                .with(GlobalFlag::Constant)
-                .with(GlobalFlag::UnnamedAddress)
-                .aligned(1),
-        )
-        .into()
+        let variable = variable
+            .with(GlobalFlag::Constant)
+            .with(GlobalFlag::UnnamedAddress)
+            .aligned(1);
+        let address = Value::from(self.add_variable(variable));
+        // Some targets keep globals in an address space of their own.
+        match address.ty().address_space() {
+            Some(0) => address,
+            _ => address.constant_cast(Opcode::AddrSpaceCast, Type::pointer()),
+        }
     }
 
     /// Adds an alias of a constant address. A name that is taken gets a suffix.

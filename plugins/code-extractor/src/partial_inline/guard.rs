@@ -195,7 +195,8 @@ fn is_plain(inst: Inst) -> bool {
         || inst.may_read()
         || inst.may_write()
         || inst.opcode() == Opcode::Alloca;
-    !touches_memory && !(computes && inst.operands().iter().chain([&*inst]).any(is_float))
+    let uses_floats = computes && inst.operands().iter().chain([&*inst]).any(is_float);
+    !touches_memory && !uses_floats
 }
 
 fn reached_from(header: Block, returns: &[Block]) -> Vec<Block> {

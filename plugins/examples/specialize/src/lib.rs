@@ -51,7 +51,10 @@ fn can_specialize(function: Function) -> bool {
             .calls()
             .iter()
             .any(|call| call.has_flag(Flag::MustTail) || call.is(Property::TiedToItsFunction));
-    function.can_be_cloned() && !function.is_interposable() && !is_tied
+    function.can_be_cloned()
+        && !function.is_interposable()
+        && !function.function_type().is_variadic()
+        && !is_tied
 }
 
 fn with_constant(function: Function, (index, constant): (usize, Value)) -> Function {
