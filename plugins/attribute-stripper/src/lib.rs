@@ -1,8 +1,8 @@
 //! Moves code, and strips the facts that the move makes untrue.
 //!
 //! A call's `nonnull` may be true only because of the branch above it. Four motions take
-//! instructions past branches: [`merge_calls`], [`hoist`], [`speculate`] and [`fold_branches`].
-//! [`strip`] strips without moving.
+//! instructions past branches: `merge_calls`, `hoist`, `speculate` and `fold_branches`.
+//! `strip` strips without moving.
 //!
 //! Flags such as `nsw` stay on an instruction that moves. They can only make its result poison,
 //! and only on paths that do not use it: a `select` stands wherever a branch kept it from a user.

@@ -1,6 +1,6 @@
 //! The passes `code-extractor` and `partial-inline`.
 //!
-//! [`regions`] chooses what to move, and [`outline`] moves it. [`partial_inline`] outlines all of a
+//! `regions` chooses what to move, and `outline` moves it. `partial_inline` outlines all of a
 //! function but its opening test, and inlines what is left.
 
 mod outline;

@@ -1,7 +1,7 @@
 //! Infers `captures(...)`: which parts of a pointer parameter may outlive the call.
 //!
 //! What a parameter captures depends on the parameters that it is passed to, so the call graph is
-//! walked callees first. Functions that call each other are solved together, in [`fixed_point`].
+//! walked callees first. Functions that call each other are solved together, in `fixed_point`.
 //! What each use of a pointer captures is for [`Value::track_captures_assuming`] to say.
 
 mod fixed_point;

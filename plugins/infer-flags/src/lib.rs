@@ -3,8 +3,8 @@
 //! A front end for a language whose integers wrap can state neither flag, and without them LLVM
 //! cannot widen a counter or count the loop. Two arguments show that an update never wraps:
 //!
-//! - [`growth`]: the loop ends before the recurrence can get from its start to an end of its type.
-//! - [`guards`]: the tests that lead to the update keep its operands away from the ends.
+//! - `growth`: the loop ends before the recurrence can get from its start to an end of its type.
+//! - `guards`: the tests that lead to the update keep its operands away from the ends.
 //!
 //! Both are about every run of the update, whether or not its result is used. Neither assumes the
 //! flag that it proves: flags are added only after all have been decided.

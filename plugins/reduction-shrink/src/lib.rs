@@ -12,8 +12,8 @@
 //! ```
 //!
 //! The low bits of a sum, a product or a bitwise operation depend only on the low bits of the
-//! operands. So at any width, a narrow chain computes the low bits of the wide one. [`width`] finds
-//! how many of them the rest of the function needs, and [`rewrite`] builds the chain.
+//! operands. So at any width, a narrow chain computes the low bits of the wide one. `width` finds
+//! how many of them the rest of the function needs, and `rewrite` builds the chain.
 
 mod casts;
 mod rewrite;

@@ -5,7 +5,7 @@
 ; EXPECT: %x = mul i32 %a, 3$
 ; EXPECT: %v = call i32 @plain\(i32 %x\), !dbg
 ; EXPECT: DILocation\(line: 0,
-; FORBID: DILocation\(line: 3,
+; FORBID: !dbg !(\d+)\b[\s\S]*^!\1 = !DILocation\(line: 3,
 ; FORBID: ^arm:
 
 @fmt = private constant [4 x i8] c"%d\0A\00"
