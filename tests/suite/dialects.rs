@@ -14,7 +14,9 @@ const CLANG_SAMPLES: [(&str, &str); 3] = [
 ];
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = Vec::new();
+    let mut trials = passloom_tests::trials![
+        a_rule_of_newer_releases_does_not_refuse_text_that_an_older_one_reads
+    ];
     for (level, debug_info) in [(0, 0), (0, 2), (2, 0), (2, 2)] {
         let options = format!("O{level}-g{debug_info}");
         trials.push(trial(format!("dialects::rustc::{options}"), move || {
@@ -55,4 +57,15 @@ fn rustc(level: u32, debug_info: u32) -> Outcome {
         .arg(project_path("tests/dialects/sample.rs"))
         .succeeds();
     keeps_meaning(llvm::NEWEST, sandbox.read("sample.ll").as_bytes())
+}
+
+/// With no pointer in it, nothing tells this module from one for a release that forbids the use.
+fn a_rule_of_newer_releases_does_not_refuse_text_that_an_older_one_reads() {
+    let module = "define i32 @f(i32 %x) naked {\n  ret i32 %x\n}\n";
+    let printed = Sandbox::new()
+        .passloom(["fmt", "-"])
+        .input(module)
+        .succeeds()
+        .text();
+    assert!(printed.contains("ret i32 %x"));
 }

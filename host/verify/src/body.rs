@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use passloom_analysis::{Analyses, DominatorTree, FunctionAnalyses};
-use passloom_ir::{AttrKind, Block, Function, Inst, Opcode, Value};
+use passloom_ir::{Block, Function, Inst, Opcode, Value};
 
 use crate::checker::{Checker, Verdict};
 use crate::constants::may_fold;
@@ -136,19 +136,6 @@ fn outline(function: Function<'_>) -> Verdict {
                 .local_name(value)
                 .is_some_and(|name| name.contains(&0))),
             "a name cannot hold a zero byte"
-        );
-    }
-    // The releases with typed pointers allowed this.
-    if function.has_attribute(AttrKind::Naked) && !module.dialect().typed_pointers {
-        let uses_param = |inst| {
-            function
-                .operands(inst)
-                .iter()
-                .any(|operand| operand.as_param().is_some())
-        };
-        require!(
-            !function.all_insts().any(uses_param),
-            "a `naked` function cannot use its parameters"
         );
     }
     Ok(())
