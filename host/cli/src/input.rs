@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use passloom_ir::Module;
 use passloom_text::{Names, ParseOptions};
@@ -11,9 +12,12 @@ use passloom_verify::{Problem, Severity};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::error::{Error, Result};
 use crate::llvm::{LlvmOptions, bitcode};
+use crate::platform;
 
 /// The size of the largest input, in bytes.
 const MAX_INPUT_SIZE: u64 = 2 << 30;
+/// Copying a larger file takes a good part of the time that parsing it does.
+const LEAST_MAPPED_SIZE: u64 = 1 << 20;
 /// Finding a problem's place reads the text again, and the first few say what is wrong.
 const MOST_PROBLEMS_SHOWN: usize = 10;
 
@@ -23,7 +27,16 @@ pub struct Input {
     /// What messages call it.
     pub name: String,
     /// Its text or bitcode.
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
+}
+
+/// The contents of an input.
+#[derive(Clone)]
+pub enum Bytes {
+    /// They have been read or made.
+    Owned(Vec<u8>),
+    /// They are still in their file.
+    Mapped(Arc<memmap2::Mmap>),
 }
 
 /// A module that has been parsed and verified.
@@ -32,6 +45,17 @@ pub struct Loaded {
     pub module: Module,
     /// What is wrong with its debug info. As in LLVM, that does not make it invalid.
     pub warnings: Vec<Diagnostic>,
+}
+
+impl std::ops::Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Owned(bytes) => bytes,
+            Self::Mapped(bytes) => bytes,
+        }
+    }
 }
 
 impl Input {
@@ -47,6 +71,23 @@ impl Input {
         Ok(Self { name, bytes })
     }
 
+    /// Like [`Input::read`], for a module that is loaded at once: a large file is not copied.
+    pub fn open(path: &Path) -> Result<Self> {
+        let is_large = |size: u64| (LEAST_MAPPED_SIZE..=MAX_INPUT_SIZE).contains(&size);
+        if path != "-"
+            && path
+                .metadata()
+                .is_ok_and(|file| file.is_file() && is_large(file.len()))
+            && let Ok(bytes) = File::open(path).and_then(|file| platform::map_file(&file))
+        {
+            return Ok(Self {
+                name: path.display().to_string(),
+                bytes: Bytes::Mapped(Arc::new(bytes)),
+            });
+        }
+        Self::read(path)
+    }
+
     /// Parses and verifies the module. Its text is freed.
     pub fn load(mut self, options: &LlvmOptions) -> Result<Loaded> {
         let mut parsing = ParseOptions {
@@ -56,7 +97,7 @@ impl Input {
             let (text, release) = bitcode::disassemble(&self.name, &self.bytes, options)?;
             self = Self {
                 name: format!("{} (as text)", self.name),
-                bytes: text,
+                bytes: Bytes::Owned(text),
             };
             parsing.llvm_version = Some(release);
         }
@@ -131,12 +172,12 @@ impl Input {
 ///
 /// The module is never freed: that takes time, and the process is about to end.
 pub fn load_for_good(path: &Path, options: &LlvmOptions) -> Result<&'static Module> {
-    let loaded = Input::read(path)?.load(options)?;
+    let loaded = Input::open(path)?.load(options)?;
     loaded.warnings.iter().for_each(Diagnostic::show);
     Ok(Box::leak(Box::new(loaded.module)))
 }
 
-fn read_bounded(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
+fn read_bounded(reader: impl Read, expected_size: u64) -> io::Result<Bytes> {
     let mut bytes = Vec::new();
     if expected_size <= MAX_INPUT_SIZE {
         bytes.try_reserve_exact(expected_size as usize)?;
@@ -148,7 +189,7 @@ fn read_bounded(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
             MAX_INPUT_SIZE >> 30
         )));
     }
-    Ok(bytes)
+    Ok(Bytes::Owned(bytes))
 }
 
 /// `path` if it is a file; or else the files with these extensions in and under it, in order.

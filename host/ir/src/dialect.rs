@@ -52,6 +52,7 @@ impl Dialect {
     }
 
     /// The flags that this release reads on an instruction with `opcode`.
+    #[inline]
     pub fn flags_for(self, opcode: crate::Opcode) -> Flags {
         use crate::Opcode::{FpExt, FpTrunc, GetElementPtr, ICmp, Or, Trunc, UiToFp, ZExt};
         let (since, newer) = match opcode {

@@ -13,6 +13,7 @@ macro_rules! keyword_enum {
             pub const ALL: &'static [Self] = &[$(Self::$case),*];
 
             /// How the IR spells this case.
+            #[inline]
             pub fn keyword(self) -> &'static str {
                 match self {
                     $(Self::$case => $keyword,)*

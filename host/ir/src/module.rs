@@ -176,6 +176,7 @@ impl Module {
     }
 
     /// A global's name; empty if it goes by number.
+    #[inline]
     pub fn global_name(&self, global: Global) -> &BStr {
         self.global(global)
             .name

@@ -5,6 +5,7 @@
 //! and nothing is upgraded.
 
 mod float;
+mod lanes;
 mod parallel;
 mod parse;
 mod print;

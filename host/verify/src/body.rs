@@ -9,6 +9,7 @@ use passloom_ir::{Block, Function, Inst, Opcode, Value};
 
 use crate::checker::{Checker, Verdict};
 use crate::constants::may_fold;
+use crate::plain::Plain;
 use crate::{exceptions, instructions};
 
 /// What the first walk has seen, so that the second can skip rules that cannot apply.
@@ -26,6 +27,7 @@ impl Checker<'_> {
             return self.report(id, None, Err(message));
         }
         let mut seen = Seen::default();
+        self.to_dominate.clear();
         for block in function.blocks() {
             self.block(function, block, &mut seen);
         }
@@ -42,20 +44,17 @@ impl Checker<'_> {
             return self.report(id, function.terminator(from), verdict);
         }
         let mut entries = PhiEntries::default();
-        for block in function.blocks() {
-            let is_reachable = dominators.is_reachable(block);
-            for inst in function.insts(block) {
-                if function.opcode(inst) == Opcode::Phi {
-                    self.report(
-                        id,
-                        Some(inst),
-                        entries.check(function, &dominators, block, inst),
-                    );
-                } else if is_reachable {
-                    self.report(id, Some(inst), dominance(function, &dominators, inst));
-                }
-            }
+        let to_dominate = std::mem::take(&mut self.to_dominate);
+        for &inst in &to_dominate {
+            let block = function.block_of(inst);
+            let verdict = match function.opcode(inst) {
+                Opcode::Phi => entries.check(function, &dominators, block, inst),
+                _ if dominators.is_reachable(block) => dominance(function, &dominators, inst),
+                _ => Ok(()),
+            };
+            self.report(id, Some(inst), verdict);
         }
+        self.to_dominate = to_dominate;
         if seen.exceptions {
             let mut landing_type = None;
             for inst in function.all_insts() {
@@ -88,12 +87,20 @@ impl Checker<'_> {
         let mut previous: Option<Inst> = None;
         for inst in function.insts_and_records(block) {
             let data = function.inst(inst);
-            let verdict =
-                order(function, previous, inst).and_then(|()| self.instruction(function, inst));
+            let plain = self.plain(function, block, inst);
+            debug_assert!(plain == Plain::Unknown || self.instruction(function, inst).is_ok());
+            let mut verdict = order(function, previous, inst);
+            if plain == Plain::Unknown {
+                verdict = verdict.and_then(|()| self.instruction(function, inst));
+                seen.exceptions |= exceptions::applies_to(data.opcode);
+                seen.debug_info |= data.opcode == Opcode::DebugRecord;
+                seen.swift_error |= data.flags.contains(passloom_ir::Flags::SWIFTERROR);
+            }
             self.report(Some(function.id), Some(inst), verdict);
-            seen.exceptions |= exceptions::applies_to(data.opcode);
-            seen.debug_info |= data.location.is_some() | (data.opcode == Opcode::DebugRecord);
-            seen.swift_error |= data.flags.contains(passloom_ir::Flags::SWIFTERROR);
+            if plain != Plain::Valid && data.opcode != Opcode::DebugRecord {
+                self.to_dominate.push(inst);
+            }
+            seen.debug_info |= data.location.is_some();
             previous = Some(inst);
         }
         if function.terminator(block).is_none() {

@@ -96,6 +96,11 @@ impl Checker<'_> {
                     data.opcode != Opcode::CallBr,
                     "`callbr` can only call inline assembly or an intrinsic"
                 );
+                if is_fixed && global.is_some() && call.site.bundles.is_empty() {
+                    self.passed
+                        .plain_calls
+                        .insert((site, call.callee()), signature);
+                }
                 Ok(())
             }
         }

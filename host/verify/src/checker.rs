@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use passloom_ir::{
-    Attachments, AttrSet, CallSite, Global, Inst, MdNode, Module, Opcode, Type, Value,
+    Attachments, AttrSet, CallSite, Global, Inst, MdNode, Module, Opcode, Signature, Type, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::plain::RecentConstants;
 use crate::{Problem, Severity};
 
 /// The outcome of checking some rules: the message of the first that is broken.
@@ -56,7 +57,9 @@ impl std::fmt::Display for Message {
 pub(crate) struct Checker<'a> {
     pub module: &'a Module,
     pub problems: Vec<Problem>,
-    pub passed: Passed,
+    pub passed: Passed<'a>,
+    /// The instructions of the body in hand whose operands may not dominate them.
+    pub to_dominate: Vec<Inst>,
     /// The subprogram that each local scope lies in, if any.
     pub subprograms: FxHashMap<MdNode, Option<MdNode>>,
     /// The location of the outermost call into which each `inlinedAt` location was inlined.
@@ -66,7 +69,7 @@ pub(crate) struct Checker<'a> {
 /// Interned things that were found valid. Failures are not remembered, so the problems do not depend
 /// on how the work is split.
 #[derive(Default)]
-pub(crate) struct Passed {
+pub(crate) struct Passed<'a> {
     /// With how deeply each nests.
     pub types: FxHashMap<Type, u32>,
     pub constants: FxHashMap<Value, u32>,
@@ -74,6 +77,9 @@ pub(crate) struct Passed {
     pub function_attributes: FxHashSet<AttrSet>,
     /// With the global that was called, if one was.
     pub call_sites: FxHashSet<(CallSite, Option<Global>)>,
+    /// Those of them that call a function that is no intrinsic, and have no bundles.
+    pub plain_calls: FxHashMap<(CallSite, Value), &'a Signature>,
+    pub recent_constants: RecentConstants,
     pub attachments: FxHashSet<(Attachments, Opcode, Type, usize)>,
     pub nodes: FxHashSet<MdNode>,
 }
@@ -84,6 +90,7 @@ impl<'a> Checker<'a> {
             module,
             problems: Vec::new(),
             passed: Passed::default(),
+            to_dominate: Vec::new(),
             subprograms: FxHashMap::default(),
             outermost_locations: FxHashMap::default(),
         }

@@ -14,7 +14,7 @@ use crate::types::{float_lane, has_size, is_first_class, is_storable, points_to}
 type Typed = (Type, Value);
 
 impl Checker<'_> {
-    #[inline]
+    #[inline(never)]
     pub fn instruction(&mut self, function: Function<'_>, inst: Inst) -> Verdict {
         let (module, data) = (self.module, function.inst(inst));
         self.ty(data.ty)?;

@@ -21,6 +21,7 @@ mod instructions;
 mod intrinsics;
 mod metadata;
 mod operations;
+mod plain;
 mod types;
 
 use passloom_analysis::FunctionAnalyses;
@@ -90,30 +91,29 @@ pub fn verify_module(module: &Module) -> Vec<Problem> {
         problems.extend(metadata::numbered_nodes(module));
         problems
     };
-    let bodies = |functions: &[Function<'_>]| {
-        let mut checker = Checker::new(module);
-        for function in functions
-            .iter()
-            .filter_map(|function| module.function(function.id))
-        {
-            checker.body(function, &FunctionAnalyses::default());
-        }
-        checker.problems
+    let checker = || Checker::new(module);
+    let body = |checker: &mut Checker<'_>, &function: &Function<'_>| {
+        checker.body(function, &FunctionAnalyses::default());
+        std::mem::take(&mut checker.problems)
     };
     let work: usize = functions
         .iter()
         .map(|function| function.inst_id_bound())
         .sum();
-    let (mut problems, in_bodies) =
+    let (mut problems, in_bodies): (_, Vec<_>) =
         if work + module.numbered_metadata().nodes.len() < LEAST_PARALLEL_WORK {
-            (outside_bodies(), bodies(&functions))
+            let mut checker = checker();
+            let in_bodies = functions
+                .iter()
+                .flat_map(|function| body(&mut checker, function));
+            (outside_bodies(), in_bodies.collect())
         } else {
-            let batch = functions
-                .len()
-                .div_ceil(16 * rayon::current_num_threads())
-                .max(1);
             rayon::join(outside_bodies, || {
-                functions.par_chunks(batch).flat_map_iter(bodies).collect()
+                functions
+                    .par_iter()
+                    .map_init(checker, body)
+                    .flatten_iter()
+                    .collect()
             })
         };
     problems.extend(in_bodies);

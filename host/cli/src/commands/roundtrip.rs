@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::diagnostic::{counted, printable, say};
 use crate::emit::Form;
 use crate::error::{Error, Result};
-use crate::input::{Input, files_under};
+use crate::input::{Bytes, Input, files_under};
 use crate::llvm::{LlvmOptions, Tool};
 use crate::output;
 
@@ -102,7 +102,7 @@ impl Arguments {
         {
             input = Input {
                 name: "opt's print".into(),
-                bytes: printed,
+                bytes: Bytes::Owned(printed),
             };
             expected = print(&input.bytes);
         }

@@ -100,7 +100,7 @@ impl Arguments {
     /// Runs the pipeline, and stages the files that the debugging options ask for.
     fn transform(&self, job: &Job, input: &Path) -> Result<(Transformed, Vec<Staged>)> {
         let mut instruments = Instruments::new(&self.debugging, job)?;
-        let input = Input::read(input)?;
+        let input = Input::open(input)?;
         let name = input.name.clone();
         let transformed = job.run(input, instruments.settings(), &mut instruments)?;
         let files = instruments.finish(&name, &transformed.report)?;

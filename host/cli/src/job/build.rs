@@ -9,7 +9,7 @@ use passloom_loader::Origin;
 
 use super::{Job, PipelineOptions, RunOptions, Transformed, stage_side_files};
 use crate::error::Result;
-use crate::input::Input;
+use crate::input::{Bytes, Input};
 use crate::instrument::{DebugOptions, Instruments};
 use crate::output::Staged;
 
@@ -53,7 +53,7 @@ impl BuildOptions {
         let Transformed { module, report } = job.run(
             Input {
                 name: name.clone(),
-                bytes,
+                bytes: Bytes::Owned(bytes),
             },
             instruments.settings(),
             &mut instruments,

@@ -40,6 +40,13 @@ pub fn names_open_file(path: &Path) -> bool {
     path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd")
 }
 
+/// The bytes of a regular file, without a copy.
+pub fn map_file(file: &File) -> io::Result<memmap2::Mmap> {
+    // SAFETY: as with any compiler, the input must not be rewritten in place during the run. Our own
+    // output replaces a file by renaming, which leaves the mapped one as it is.
+    unsafe { memmap2::MmapOptions::new().populate().map(file) }
+}
+
 /// Whether `path` is a program.
 pub fn is_executable(path: &Path) -> bool {
     path.metadata()

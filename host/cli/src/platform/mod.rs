@@ -13,8 +13,8 @@ mod processes;
 mod signals;
 
 pub use files::{
-    divert_standard_output, is_executable, link_program, names_open_file, names_standard_output,
-    os_string, shell_word, standard_output,
+    divert_standard_output, is_executable, link_program, map_file, names_open_file,
+    names_standard_output, os_string, shell_word, standard_output,
 };
 pub use processes::{ProcessGroup, become_program, kill_process_groups};
 pub use signals::{

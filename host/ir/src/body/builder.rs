@@ -38,11 +38,10 @@ impl BodyBuilder {
     }
 
     /// Adds an instruction at the end of `block`. Ids count up from 0.
-    #[inline]
+    #[inline(always)]
     pub fn push_inst(&mut self, block: Block, data: InstData, operands: &[Value]) -> Inst {
-        let inst = self.body.allocate_inst(data, operands);
-        self.body.layout.insert_inst(inst, block, None);
-        inst
+        self.body.layout.append_new_inst(block);
+        self.body.record_inst(data, operands)
     }
 
     /// Overwrites an operand, such as the stand-in for a value that was not defined yet.

@@ -168,6 +168,24 @@ impl Layout {
         self.insts.push(InstNode::default());
     }
 
+    /// Makes the node of the next instruction, and places it last in `block`.
+    #[inline(always)]
+    pub(crate) fn append_new_inst(&mut self, block: Block) {
+        let (inst, ends) = (self.insts.next_key(), &mut self.blocks[block]);
+        let previous = std::mem::replace(&mut ends.last, inst.into());
+        let (link, floor) = match previous.expand().map(|before| &mut self.insts[before]) {
+            Some(before) => (&mut before.next, before.rank),
+            None => (&mut ends.first, 0),
+        };
+        *link = inst.into();
+        self.insts.push(InstNode {
+            block: block.into(),
+            previous,
+            next: None.into(),
+            rank: floor + RANK_STRIDE,
+        });
+    }
+
     #[inline]
     pub(crate) fn allocate_block(&mut self) {
         self.blocks.push(BlockNode::default());

@@ -241,9 +241,20 @@ impl Body {
     /// Makes an instruction that is in no block and on no use list yet.
     #[inline]
     pub(crate) fn allocate_inst(&mut self, data: InstData, operands: &[Value]) -> Inst {
-        let first_operand = self.operands.len() as u32;
-        self.operands.extend_from_slice(operands);
         self.layout.allocate_inst();
+        self.record_inst(data, operands)
+    }
+
+    #[inline(always)]
+    fn record_inst(&mut self, data: InstData, operands: &[Value]) -> Inst {
+        let first_operand = self.operands.len() as u32;
+        // A call of `memcpy` takes longer than these few.
+        match *operands {
+            [one] => self.operands.push(one),
+            [first, second] => self.operands.extend([first, second]),
+            [first, second, third] => self.operands.extend([first, second, third]),
+            _ => self.operands.extend_from_slice(operands),
+        }
         let operand_count = operands.len() as u32;
         self.insts.push(InstRecord {
             data,

@@ -11,10 +11,11 @@ use passloom_ir::{
 };
 use smallvec::SmallVec;
 
-use super::cursor::{Name, is_name_byte};
+use super::cursor::{Cursor, Name};
 use super::globals::WrittenParam;
 use super::locals::{Local, Locals};
 use super::parser::Parser;
+use super::templates::{Line, Mentions, Operand, Templates, may_continue};
 use super::{ParseError, Parsed};
 
 /// Reads bodies, one after another. It dereferences to its [`Parser`].
@@ -33,6 +34,14 @@ pub(super) struct BodyParser<'s, 'm> {
     /// Where each block was first mentioned.
     block_mentions: Vec<usize>,
     numbered_blocks: Vec<(u32, Block)>,
+    mentions: Mentions,
+}
+
+/// The lines that a thread has read, and the one that it is at.
+#[derive(Default)]
+pub(super) struct Lines {
+    known: Templates,
+    current: Line,
 }
 
 /// A body, and the numbers that its unnamed blocks had, in rising order.
@@ -76,6 +85,7 @@ impl<'s, 'm> BodyParser<'s, 'm> {
             early_uses: Vec::new(),
             block_mentions: Vec::new(),
             numbered_blocks: Vec::new(),
+            mentions: Mentions::default(),
         }
     }
 
@@ -84,13 +94,15 @@ impl<'s, 'm> BodyParser<'s, 'm> {
         &mut self,
         params: &mut Vec<WrittenParam<'s>>,
         text_length: usize,
+        lines: &mut Lines,
     ) -> Parsed<ReadBody> {
         self.locals.reset(text_length);
         self.early_uses.clear();
+        self.mentions.locals.clear();
         self.block_mentions.clear();
         self.numbered_blocks.clear();
         self.param_count = params.len();
-        let result = self.blocks(params);
+        let result = self.blocks(params, lines);
         self.builder.mark_names_distinct();
         let body = self.builder.finish();
         result.map(|()| ReadBody {
@@ -99,7 +111,7 @@ impl<'s, 'm> BodyParser<'s, 'm> {
         })
     }
 
-    fn blocks(&mut self, params: &mut Vec<WrittenParam<'s>>) -> Parsed<()> {
+    fn blocks(&mut self, params: &mut Vec<WrittenParam<'s>>, lines: &mut Lines) -> Parsed<()> {
         for (ty, name, start) in params.drain(..) {
             let value = self.builder.push_param(ty).into();
             self.define(name, start, Local { value, ty })?;
@@ -107,7 +119,7 @@ impl<'s, 'm> BodyParser<'s, 'm> {
         self.expect(b'{')?;
         loop {
             let block = self.block_label()?;
-            while !self.statement(block)?.is_terminator() {}
+            while !self.statement(block, lines)?.is_terminator() {}
             while self.peek() == b'u' && !self.at_label() && self.skip_use_list_order()? {}
             if self.eat(b'}') {
                 return self.resolve_early_uses();
@@ -116,25 +128,13 @@ impl<'s, 'm> BodyParser<'s, 'm> {
     }
 
     fn at_label(&self) -> bool {
-        self.peek() == b'"'
-            || self.byte(self.position + self.run(self.position, is_name_byte).len()) == b':'
+        self.peek() == b'"' || self.byte(self.position + self.name_run(self.position).len()) == b':'
     }
 
     /// Starts a block, whether or not its label is written.
     fn block_label(&mut self) -> Parsed<Block> {
         let start = self.position;
-        let bare = self.run(start, is_name_byte);
-        let mut written = None;
-        if self.peek() == b'"' {
-            written = Some(Name::Text(self.quoted_name()?));
-            self.expect(b':')?;
-        } else if !bare.is_empty() && self.byte(start + bare.len()) == b':' {
-            written = Some(match bare.iter().all(u8::is_ascii_digit) {
-                true => Name::Number(self.number()?),
-                false => Name::Text(bare.into()),
-            });
-            self.advance_to(start + bare.len() + 1);
-        }
+        let written = self.written_label()?;
         let name = self.name_or_number(written, start)?;
         let block = match self.locals.get(&name).map(|local| local.value.as_block()) {
             None => self.create_block(name.clone(), start),
@@ -149,9 +149,34 @@ impl<'s, 'm> BodyParser<'s, 'm> {
         Ok(block)
     }
 
+    #[inline(always)]
+    fn written_label(&mut self) -> Parsed<Option<Name<'s>>> {
+        let start = self.position;
+        if let Some((number, end)) = self.short_digits(start)
+            && let (Ok(number), b':') = (u32::try_from(number), self.byte(end))
+        {
+            self.advance_to(end + 1);
+            return Ok(Some(Name::Number(number)));
+        }
+        if self.peek() == b'"' {
+            let name = self.quoted_name()?;
+            return self.expect(b':').map(|()| Some(Name::Text(name)));
+        }
+        let bare = self.name_run(start);
+        if bare.is_empty() || self.byte(start + bare.len()) != b':' {
+            return Ok(None);
+        }
+        let name = match bare.iter().all(u8::is_ascii_digit) {
+            true => Name::Number(self.number()?),
+            false => Name::Text(bare.into()),
+        };
+        self.advance_to(start + bare.len() + 1);
+        Ok(Some(name))
+    }
+
     /// One instruction or debug record.
-    #[inline]
-    fn statement(&mut self, block: Block) -> Parsed<Opcode> {
+    #[inline(always)]
+    fn statement(&mut self, block: Block, lines: &mut Lines) -> Parsed<Opcode> {
         let start = self.position;
         let known_early_uses = self.early_uses.len();
         self.operands.clear();
@@ -163,11 +188,16 @@ impl<'s, 'm> BodyParser<'s, 'm> {
         let mut data = InstData::new(Opcode::DebugRecord, Type::VOID);
         if self.peek() == b'#' {
             self.debug_record(&mut data)?;
+        } else if lines.current.scan(self).is_none() {
+            self.new_instruction(&mut data)?;
+        } else if let Some(known) = lines.known.find(&lines.current) {
+            self.known_instruction(&lines.current, known, &mut data)?;
         } else {
-            self.instruction(&mut data)?;
-            if self.peek() == b',' {
-                self.instruction_attachments(&mut data)?;
-            }
+            self.new_instruction(&mut data)?;
+            let read = (&data, &self.operands[..]);
+            lines
+                .known
+                .learn(&lines.current, self.previous_end, read, &self.mentions);
         }
         let inst = self.builder.push_inst(block, data, &self.operands);
         if data.ty != Type::VOID {
@@ -202,12 +232,64 @@ impl<'s, 'm> BodyParser<'s, 'm> {
         Ok(data.opcode)
     }
 
+    #[inline(never)]
+    fn new_instruction(&mut self, data: &mut InstData) -> Parsed<()> {
+        self.mentions.locals.clear();
+        self.mentions.location = None;
+        self.instruction(data)?;
+        if self.peek() == b',' {
+            self.instruction_attachments(data)?;
+        }
+        Ok(())
+    }
+
+    /// Fills the holes of `line` into what an earlier line meant.
+    #[inline(always)]
+    fn known_instruction(
+        &mut self,
+        line: &Line,
+        (known, operands): (&InstData, &[Operand]),
+        data: &mut InstData,
+    ) -> Parsed<()> {
+        let mut after = Cursor::clone(self);
+        after.advance_to_next_line(line.end);
+        let location = match line.location {
+            Some((_, number)) => self.tables.nodes.get(number).map(Some),
+            None => Some(known.location),
+        };
+        let Some(location) = location.filter(|_| !may_continue(known.opcode, &after)) else {
+            return self.new_instruction(data);
+        };
+        *data = InstData { location, ..*known };
+        let mut holes = line.holes().iter();
+        for &operand in operands {
+            let value = match operand {
+                Operand::Fixed(value) => value,
+                Operand::Local(ty) => {
+                    let hole = holes.next().expect("the lines have as many holes");
+                    let start = hole.start as usize;
+                    match hole.number {
+                        Some(number) => self.local(Name::Number(number), ty, start)?,
+                        None => {
+                            let text = &self.source[start + 1..hole.end as usize];
+                            self.local(Name::Text(text.into()), ty, start)?
+                        }
+                    }
+                }
+            };
+            self.operands.push(value);
+        }
+        (self.previous_end, self.position) = (after.previous_end, after.position);
+        Ok(())
+    }
+
     #[inline]
     fn instruction_attachments(&mut self, data: &mut InstData) -> Parsed<()> {
         let mut others = SmallVec::<[Attachment; 4]>::new();
         while self.eat(b',') {
-            let attachment = self.attachment()?;
+            let (start, attachment) = (self.position, self.attachment()?);
             if attachment.kind == Symbol::DBG {
+                self.mentions.location = Some(start);
                 data.location = Some(attachment.node);
             } else if let Some(earlier) = others
                 .iter_mut()
@@ -231,6 +313,12 @@ impl<'s, 'm> BodyParser<'s, 'm> {
         }
         let start = self.position;
         let name = self.name()?;
+        self.mentions.locals.push((start, ty));
+        self.local(name, ty, start)
+    }
+
+    #[inline(always)]
+    fn local(&mut self, name: Name<'s>, ty: Type, start: usize) -> Parsed<Value> {
         match self.locals.get(&name) {
             Some(local) if local.ty == ty => Ok(local.value),
             Some(local) => Err(self.wrong_type(start, local.ty, ty)),

@@ -126,7 +126,7 @@ impl<'s> BodyParser<'s, '_> {
     }
 
     fn callee(&mut self, ty: Type) -> Parsed<Value> {
-        if !self.at("@llvm.") {
+        if !self.at("@llvm.") && !self.at("@\"llvm.") {
             return self.value(ty);
         }
         let start = self.position;

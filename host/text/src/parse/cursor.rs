@@ -6,6 +6,7 @@ use std::ops::Range;
 use bstr::BStr;
 
 use super::{ParseError, Parsed};
+use crate::lanes::Lanes;
 
 /// A place in the text. It always stands at the start of a token, or at the end.
 #[derive(Clone)]
@@ -92,43 +93,34 @@ impl<'s> Cursor<'s> {
         self.advance_to(self.position + length);
     }
 
-    #[inline(never)]
-    fn skip_trivia(&mut self) {
-        // Nearly always this is the end of a line, and perhaps the indentation of the next.
-        if let Some(&[b'\n', first, second, third]) =
-            self.source.get(self.position..self.position + 4)
-        {
-            let (length, next) = if [first, second] == *b"  " {
-                (3, third)
-            } else {
-                (1, first)
-            };
-            if CLASSES[next as usize] & TRIVIA == 0 {
-                self.position += length;
-                return;
+    /// Takes all up to `end` as one token, which is likely to be the last of its line.
+    #[inline(always)]
+    pub fn advance_to_next_line(&mut self, end: usize) {
+        match self.source.get(end..).and_then(<[u8]>::first_chunk) {
+            Some(&[b'\n', b' ', b' ', next]) if CLASSES[next as usize] & TRIVIA == 0 => {
+                (self.previous_end, self.position) = (end, end + 3);
             }
+            _ => self.advance_to(end),
         }
-        self.skip_any_trivia();
     }
 
     #[inline(never)]
-    fn skip_any_trivia(&mut self) {
-        let mut rest = &self.source[self.position.min(self.source.len())..];
+    fn skip_trivia(&mut self) {
+        let source = self.source;
+        let mut position = self.position.min(source.len());
         loop {
-            while let Some(after) = rest.strip_prefix(b"        ") {
-                rest = after;
-            }
-            rest = match rest {
-                [b' ', b' ', rest @ ..] | [b' ' | b'\t' | b'\r' | b'\n' | 0, rest @ ..] => rest,
-                [b';', ..] => &rest[memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())..],
-                [b'/', b'*', comment @ ..] => match memchr::memmem::find(comment, b"*/") {
-                    Some(end) => &comment[end + 2..],
+            position = Lanes::find(source, position, |lanes| !lanes.any_of(*b" \n"));
+            position = match source[position..] {
+                [b';', ..] => Lanes::find(source, position, |lanes| lanes.any_of(*b"\n\r")),
+                [b'\t' | b'\r' | 0, ..] => position + 1,
+                [b'/', b'*', ref comment @ ..] => match memchr::memmem::find(comment, b"*/") {
+                    Some(length) => position + length + 4,
                     None => break,
                 },
                 _ => break,
             };
         }
-        self.position = self.source.len() - rest.len();
+        self.position = position;
     }
 
     #[inline(always)]
@@ -214,6 +206,13 @@ impl<'s> Cursor<'s> {
             .iter()
             .position(|&byte| !belongs(byte))
             .unwrap_or(rest.len())]
+    }
+
+    /// The bytes from `start` on that a name may hold without quotes.
+    #[inline(always)]
+    pub fn name_run(&self, start: usize) -> &'s [u8] {
+        let end = Lanes::find(self.source, start, |lanes| !lanes.name_bytes());
+        self.source.get(start..end).unwrap_or_default()
     }
 
     /// Whether no line ends between the previous token and this one.
@@ -338,7 +337,7 @@ impl<'s> Cursor<'s> {
     #[inline]
     pub fn text_name(&mut self) -> Parsed<Cow<'s, [u8]>> {
         let start = self.position;
-        let bare = self.run(start + 1, is_name_byte);
+        let bare = self.name_run(start + 1);
         if bare.first().is_some_and(|first| !first.is_ascii_digit()) {
             self.advance(bare.len() + 1);
             return Ok(Cow::Borrowed(bare));
@@ -367,7 +366,7 @@ impl<'s> Cursor<'s> {
     /// The `!` here and the name of a kind of metadata after it.
     #[inline]
     pub fn metadata_name(&mut self) -> Parsed<Cow<'s, [u8]>> {
-        let mut name = self.run(self.position + 1, is_name_byte);
+        let mut name = self.name_run(self.position + 1);
         let escaped = self.byte(self.position + 1 + name.len()) == b'\\';
         if escaped {
             name = self.run(self.position + 1, |byte| {

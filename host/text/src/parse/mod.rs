@@ -20,6 +20,7 @@ mod preamble;
 mod scan;
 mod short_words;
 mod tables;
+mod templates;
 mod types;
 
 use std::ops::Range;

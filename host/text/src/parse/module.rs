@@ -15,7 +15,7 @@ use passloom_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use super::body::{BodyParser, ReadBody};
+use super::body::{BodyParser, Lines, ReadBody};
 use super::constants::address_key;
 use super::cursor::{Cursor, Name, error};
 use super::limits::MAX_METADATA_NODES;
@@ -312,18 +312,14 @@ impl<'s> Reader<'_, 's> {
             batches.len(),
             usize::MAX,
             || {
-                BodyParser::new(Parser::new(
-                    attempt.source,
-                    context,
-                    tables,
-                    attempt.pointers,
-                ))
+                let parser = Parser::new(attempt.source, context, tables, attempt.pointers);
+                (BodyParser::new(parser), Lines::default())
             },
-            |parser, index| {
+            |(parser, lines), index| {
                 let mut batch = Batch::default();
-                let result = batches[index]
-                    .clone()
-                    .try_for_each(|position| attempt.read_item(parser, position, &mut batch));
+                let result = batches[index].clone().try_for_each(|position| {
+                    attempt.read_item(parser, lines, position, &mut batch)
+                });
                 batch.findings = std::mem::take(&mut parser.findings);
                 (batch, result)
             },
@@ -487,6 +483,7 @@ impl<'s> Attempt<'s> {
     fn read_item(
         &self,
         parser: &mut BodyParser<'s, '_>,
+        lines: &mut Lines,
         position: usize,
         batch: &mut Batch<'s>,
     ) -> Parsed<()> {
@@ -507,8 +504,8 @@ impl<'s> Attempt<'s> {
             .sought
             .filter(|sought| sought.0.index() == position)
             .and_then(|sought| Some((sought.1?, None)));
-        let body =
-            is_definition.then(|| parser.body(&mut params, (item.end - item.start) as usize));
+        let body = is_definition
+            .then(|| parser.body(&mut params, (item.end - item.start) as usize, lines));
         batch.globals.push((data, body.transpose()?));
         batch.sought = batch
             .sought

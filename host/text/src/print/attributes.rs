@@ -3,17 +3,23 @@
 use passloom_ir::{Attr, AttrKind, AttrName, AttrSet, AttrValue, Flags};
 
 use super::output::Output;
+use super::pieces::Key;
 use super::printer::Printer;
 
 impl Printer<'_> {
     /// Each attribute of a set, after a space.
-    #[inline]
+    #[inline(always)]
     pub fn attributes(&mut self, set: AttrSet, in_group: bool) {
-        if set != AttrSet::EMPTY {
-            for attribute in self.module.attrs(set) {
-                self.out.push(b' ');
-                self.attribute(attribute, in_group);
+        let write = |printer: &mut Self| {
+            for attribute in printer.module.attrs(set) {
+                printer.out.push(b' ');
+                printer.attribute(attribute, in_group);
             }
+        };
+        match set {
+            AttrSet::EMPTY => {}
+            _ if in_group => write(self),
+            _ => self.piece(Key::attributes(set), write),
         }
     }
 
@@ -67,14 +73,6 @@ impl Printer<'_> {
     pub fn flags(&mut self, flags: Flags) {
         if flags.is_empty() {
             return;
-        }
-        const COMMON: [(Flags, &str); 3] = [
-            (Flags::INBOUNDS.union(Flags::NUW), " inbounds nuw"),
-            (Flags::INBOUNDS, " inbounds"),
-            (Flags::NSW, " nsw"),
-        ];
-        if let Some((_, text)) = COMMON.iter().find(|entry| entry.0 == flags) {
-            return self.text(text);
         }
         let mut left = flags;
         if flags.contains(Flags::INBOUNDS) {

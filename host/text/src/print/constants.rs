@@ -158,7 +158,7 @@ impl Printer<'_> {
         };
         self.text("blockaddress(");
         self.global_name(function);
-        self.text(", %");
+        self.text(", ");
         let names = match is_current {
             true => &self.locals,
             false => self.other_locals.entry(function).or_insert_with(|| {
@@ -167,7 +167,7 @@ impl Printer<'_> {
                 names
             }),
         };
-        names.write(&mut self.out, body, block.into());
+        names.write(&mut self.out, block.into());
         self.out.push(b')');
     }
 

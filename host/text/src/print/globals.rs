@@ -217,12 +217,12 @@ impl<'a> Printer<'a> {
         for (position, block) in body.blocks().enumerate() {
             self.text_if(position > 0, "\n");
             if position > 0 || body.name_stamp(block.into()).is_some() {
-                self.locals.write(&mut self.out, body, block.into());
+                self.locals.write_bare(&mut self.out, block.into());
                 self.text(":\n");
             }
             for inst in body.insts_and_records(block) {
-                self.text("  ");
-                self.text_if(has_records && body.is_record(inst), "  ");
+                let is_indented = has_records && body.is_record(inst);
+                self.out.start_of(b"    ", if is_indented { 4 } else { 2 });
                 self.instruction(inst);
                 self.out.push(b'\n');
             }

@@ -3,11 +3,13 @@
 
 use cranelift_entity::EntityRef;
 use passloom_ir::{
-    Access, Align, Detail, Flags, Inst, InstData, Opcode, OpcodeClass, Type, TypeKind, Value,
+    Access, Align, Attachments, Detail, Flags, Inst, InstData, Opcode, OpcodeClass, Type, TypeKind,
+    Value,
 };
 
 use super::locals::DANGLING;
 use super::output::Output;
+use super::pieces::Key;
 use super::printer::Printer;
 use super::types::write_address_space;
 
@@ -29,9 +31,7 @@ impl Printer<'_> {
             Detail::Call(site) => self.call(data, self.module.call_site(site), operands),
             Detail::Access(access) => self.access(data, access, operands),
             _ => {
-                self.text(data.opcode.keyword());
-                self.flags(data.flags);
-                self.word(data.unknown_flags);
+                self.head(data);
                 self.operands(data, operands);
             }
         }
@@ -39,7 +39,31 @@ impl Printer<'_> {
             self.text(", !dbg ");
             self.node(location);
         }
-        self.attachments(data.attachments, ", ");
+        if data.attachments != Attachments::EMPTY {
+            self.piece(Key::attachments(data.attachments), |printer| {
+                printer.attachments(data.attachments, ", ")
+            });
+        }
+    }
+
+    /// The opcode, the flags and the predicate.
+    #[inline(always)]
+    fn head(&mut self, data: &InstData) {
+        let write = |printer: &mut Self| {
+            printer.text(data.opcode.keyword());
+            printer.flags(data.flags);
+            printer.word(data.unknown_flags);
+            printer.predicate(data.detail);
+        };
+        let predicate = match data.detail {
+            Detail::IntCompare(predicate) => 1 + predicate as u32,
+            Detail::FloatCompare(predicate) => 16 + predicate as u32,
+            _ => 0,
+        };
+        match Key::head(data.opcode, data.flags, predicate) {
+            Some(key) if data.unknown_flags.is_none() => self.piece(key, write),
+            _ => write(self),
+        }
     }
 
     #[inline]
@@ -49,16 +73,15 @@ impl Printer<'_> {
             OpcodeClass::IntBinary | OpcodeClass::FloatBinary
         ) || matches!(data.opcode, Opcode::ICmp | Opcode::FCmp);
         match (data.opcode, data.detail, operands) {
-            (_, detail, &[left, right]) if has_one_type => {
-                self.predicate(detail);
+            (_, _, &[left, right]) if has_one_type => {
                 self.out.push(b' ');
                 self.typed(left);
                 self.text(", ");
                 // In invalid IR the types may differ, and then the message must show both.
                 if self.type_of(left) == self.type_of(right) {
-                    self.value(right)
+                    self.value(right);
                 } else {
-                    self.typed(right)
+                    self.typed(right);
                 }
             }
             (opcode, _, &[value])
@@ -66,11 +89,10 @@ impl Printer<'_> {
             {
                 self.out.push(b' ');
                 self.typed(value);
-                self.text(if opcode == Opcode::VaArg {
-                    ", "
-                } else {
-                    " to "
-                });
+                match opcode {
+                    Opcode::VaArg => self.text(", "),
+                    _ => self.text(" to "),
+                }
                 self.ty(data.ty);
             }
             (_, Detail::Gep(source), _) => {

@@ -4,100 +4,140 @@ use cranelift_entity::EntityRef;
 use passloom_ir::{Body, Type, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::output::Output;
+use super::output::{Output, SHORT_NUMBERS, short_number};
+use crate::lanes::Lanes;
 
 /// What is written for an operand that is not in the body, as LLVM does.
 pub(super) const DANGLING: &str = "<badref>";
 
-const ABSENT: u32 = u32::MAX;
-const NAMED: u32 = u32::MAX - 1;
-
-/// For each value its number, or `NAMED`, or `ABSENT`.
+/// How each value is spelt.
 #[derive(Default)]
 pub(super) struct LocalNames {
-    params: Vec<u32>,
-    blocks: Vec<u32>,
-    insts: Vec<u32>,
-    /// The values whose own name an older value has.
-    renamed: FxHashMap<Value, Vec<u8>>,
+    params: Vec<Spelling>,
+    blocks: Vec<Spelling>,
+    insts: Vec<Spelling>,
+    /// The spellings that are too long for their places.
+    long: Vec<u8>,
+    next_number: u64,
 }
+
+/// Up to fifteen bytes, the `%` among them, and in the last byte how many. Or else, with 0 in the
+/// last byte, the start and end of a longer one as two words, which are equal for an absent value.
+#[derive(Clone, Copy, Default)]
+struct Spelling([u8; Lanes::COUNT]);
 
 impl LocalNames {
     pub fn assign(&mut self, body: &Body) {
-        let mut next = 0;
-        let mut slot = |value: Value| {
-            if body.name_stamp(value).is_some() {
-                return NAMED;
-            }
-            next += 1;
-            next - 1
-        };
+        self.next_number = 0;
+        self.long.clear();
         self.params.clear();
-        self.params
-            .extend(body.params().map(|param| slot(param.into())));
         self.blocks.clear();
-        self.blocks.resize(body.block_id_bound(), ABSENT);
+        self.blocks
+            .resize(body.block_id_bound(), Spelling::default());
         self.insts.clear();
-        self.insts.resize(body.inst_id_bound(), ABSENT);
+        self.insts.resize(body.inst_id_bound(), Spelling::default());
+        for param in body.params() {
+            let spelling = self.spell(body, param.into());
+            self.params.push(spelling);
+        }
         for block in body.blocks() {
-            self.blocks[block.index()] = slot(block.into());
-            for inst in body
-                .insts_and_records(block)
-                .filter(|&inst| body.inst(inst).ty != Type::VOID)
-            {
-                self.insts[inst.index()] = slot(inst.into());
+            self.blocks[block.index()] = self.spell(body, block.into());
+            for inst in body.insts_and_records(block) {
+                if body.inst(inst).ty != Type::VOID {
+                    self.insts[inst.index()] = self.spell(body, inst.into());
+                }
             }
         }
-        self.renamed = if body.may_repeat_names() {
-            self.rename_repeats(body)
-        } else {
-            FxHashMap::default()
-        };
-    }
-
-    /// Writes a value's name or number, without the `%`.
-    #[inline]
-    pub fn write(&self, out: &mut Vec<u8>, body: &Body, value: Value) {
-        match self.slot(value) {
-            ABSENT => out.text(DANGLING),
-            NAMED => self.write_name(out, body, value),
-            number => out.number(number.into()),
+        if body.may_repeat_names() {
+            self.rename_repeats(body);
         }
     }
 
-    #[inline(never)]
-    fn write_name(&self, out: &mut Vec<u8>, body: &Body, value: Value) {
-        match self.renamed.get(&value) {
-            Some(name) => out.name(name),
-            None => out.name(body.local_name(value).unwrap_or_default()),
-        }
-    }
-
-    #[inline]
-    fn slot(&self, value: Value) -> u32 {
-        let slot = match value.kind() {
+    /// Writes a value's name or number, with its `%`.
+    #[inline(always)]
+    pub fn write(&self, out: &mut Vec<u8>, value: Value) {
+        let spelling = match value.kind() {
             ValueKind::Inst(inst) => self.insts.get(inst.index()),
             ValueKind::Block(block) => self.blocks.get(block.index()),
             ValueKind::Param(param) => self.params.get(param.index()),
             _ => None,
         };
-        slot.copied().unwrap_or(ABSENT)
+        match spelling {
+            Some(Spelling(text @ [.., length @ 1..=u8::MAX])) => {
+                out.start_of(text, usize::from(*length))
+            }
+            other => self.write_long(out, other.copied().unwrap_or_default()),
+        }
+    }
+
+    /// Writes a value's name or number, without the `%`.
+    #[inline]
+    pub fn write_bare(&self, out: &mut Vec<u8>, value: Value) {
+        let start = out.len();
+        self.write(out, value);
+        out.remove(start);
+    }
+
+    #[inline(never)]
+    fn write_long(&self, out: &mut Vec<u8>, spelling: Spelling) {
+        let words = u128::from_le_bytes(spelling.0);
+        match &self.long[words as u64 as usize..(words >> 64) as usize] {
+            [] => out.display(format_args!("%{DANGLING}")),
+            text => out.extend_from_slice(text),
+        }
+    }
+
+    #[inline(always)]
+    fn spell(&mut self, body: &Body, value: Value) -> Spelling {
+        if let Some(name) = body.local_name(value) {
+            return self.spelling_of(|out| out.name(name));
+        }
+        let number = self.next_number;
+        self.next_number += 1;
+        if number >= SHORT_NUMBERS {
+            return self.spelling_of(|out| out.number(number));
+        }
+        let (digits, count) = short_number(number);
+        let text = u128::from(b'%') | u128::from(digits) << 8;
+        Spelling((text | (count as u128 + 1) << 120).to_le_bytes())
+    }
+
+    #[inline(never)]
+    fn spelling_of(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Spelling {
+        let start = self.long.len();
+        self.long.push(b'%');
+        write(&mut self.long);
+        let end = self.long.len();
+        if end - start >= Lanes::COUNT {
+            return Spelling((start as u128 | (end as u128) << 64).to_le_bytes());
+        }
+        self.long.extend_from_slice(&[0; Lanes::COUNT]);
+        let mut text: [u8; _] = *self.long[start..]
+            .first_chunk()
+            .expect("it has been padded");
+        text[Lanes::COUNT - 1] = (end - start) as u8;
+        self.long.truncate(start);
+        Spelling(text)
     }
 
     /// Gives each later holder of a name the first free one of `name.1`, `name.2`, ...
-    fn rename_repeats(&self, body: &Body) -> FxHashMap<Value, Vec<u8>> {
+    fn rename_repeats(&mut self, body: &Body) {
+        let results = body
+            .all_insts()
+            .filter(|&inst| body.inst(inst).ty != Type::VOID);
         let values = (body.params().map(Value::from))
             .chain(body.blocks().map(Value::from))
-            .chain(body.all_insts().map(Value::from));
-        let mut named: Vec<Value> = values.filter(|&value| self.slot(value) == NAMED).collect();
-        named.sort_by_key(|&value| body.name_stamp(value));
+            .chain(results.map(Value::from));
+        let mut named: Vec<_> = values
+            .filter_map(|value| Some((body.name_stamp(value)?, value)))
+            .collect();
+        named.sort_by_key(|entry| entry.0);
         let name_of = |value| -> &[u8] { body.local_name(value).unwrap_or_default() };
-        let mut taken = FxHashSet::default();
-        named.retain(|&value| !taken.insert(name_of(value)));
+        let mut taken = FxHashSet::with_capacity_and_hasher(named.len(), Default::default());
+        named.retain(|&(_, value)| !taken.insert(name_of(value)));
         // New names cannot clash with each other: each ends in its own suffix, after its own base.
         let mut suffixes = FxHashMap::<&[u8], u64>::default();
-        let mut renamed = FxHashMap::default();
-        for value in named {
+        for (_, value) in named {
             let suffix = suffixes.entry(name_of(value)).or_default();
             let name = loop {
                 *suffix += 1;
@@ -107,8 +147,13 @@ impl LocalNames {
                     break name;
                 }
             };
-            renamed.insert(value, name);
+            let spelling = self.spelling_of(|out| out.name(&name));
+            match value.kind() {
+                ValueKind::Inst(inst) => self.insts[inst.index()] = spelling,
+                ValueKind::Block(block) => self.blocks[block.index()] = spelling,
+                ValueKind::Param(param) => self.params[param.index()] = spelling,
+                _ => unreachable!("only local values have these names"),
+            }
         }
-        renamed
     }
 }

@@ -9,6 +9,7 @@ mod locals;
 mod metadata;
 mod module;
 mod output;
+mod pieces;
 mod plan;
 mod printer;
 mod types;

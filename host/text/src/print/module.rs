@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use passloom_ir::{MdNode, Module, TypeKind};
 
 use super::output::Output;
+use super::pieces::Pieces;
 use super::plan::{Plan, section_of};
 use super::printer::Printer;
 use crate::parallel::{batches, for_each_in_order};
@@ -38,7 +39,13 @@ pub(super) fn print_chunks<Error>(
     for_each_in_order(
         chunks.len(),
         MOST_WAITING_CHUNKS,
-        || Printer::new(module, Some(&plan)),
+        || {
+            let mut printer = Printer::new(module, Some(&plan));
+            if chunks.len() > 1 {
+                printer.pieces = Pieces::with_room();
+            }
+            printer
+        },
         |printer, index| {
             printer.out = spare_buffers().pop().unwrap_or_default();
             chunks[index]

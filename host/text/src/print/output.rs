@@ -1,9 +1,15 @@
 //! Appending tokens to a buffer.
 
+use crate::lanes::Lanes;
 use crate::parse::is_name_byte;
+
+/// The numbers below this have at most eight digits.
+pub(super) const SHORT_NUMBERS: u64 = 100_000_000;
 
 pub(super) trait Output {
     fn text(&mut self, text: &str);
+    /// The first `length` bytes. Copying all and cutting back is faster than a copy of any length.
+    fn start_of<const N: usize>(&mut self, bytes: &[u8; N], length: usize);
     fn number(&mut self, number: u64);
     fn signed(&mut self, number: i64);
     fn display(&mut self, value: impl std::fmt::Display);
@@ -21,26 +27,23 @@ impl Output for Vec<u8> {
         self.extend_from_slice(text.as_bytes());
     }
 
-    #[inline]
-    fn number(&mut self, number: u64) {
-        if number >= 100_000_000 {
-            return long_number(self, number);
-        }
-        if number < 10 {
-            return self.push(b'0' + number as u8);
-        }
-        // All eight digits are split out at once, in the lanes of one word, and copied with one store.
-        let fours = (number / 10_000) | ((number % 10_000) << 32);
-        let high = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
-        let twos = high | ((fours - high * 100) << 16);
-        let high = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
-        let digits = high | ((twos - high * 10) << 8);
-        let leading_zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
-        let end = self.len() + 8 - leading_zeros;
-        self.extend_from_slice(
-            &((digits | 0x3030_3030_3030_3030) >> (8 * leading_zeros)).to_le_bytes(),
-        );
+    #[inline(always)]
+    fn start_of<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
+        let end = self.len() + length;
+        self.extend_from_slice(bytes);
         self.truncate(end);
+    }
+
+    #[inline(always)]
+    fn number(&mut self, number: u64) {
+        match number {
+            ..10 => self.push(b'0' + number as u8),
+            10..SHORT_NUMBERS => {
+                let (digits, count) = short_number(number);
+                self.start_of(&digits.to_le_bytes(), count);
+            }
+            _ => long_number(self, number),
+        }
     }
 
     #[inline]
@@ -57,30 +60,34 @@ impl Output for Vec<u8> {
 
     fn quoted(&mut self, text: &[u8]) {
         self.push(b'"');
-        let mut rest = text;
-        while let Some(plain) = rest
-            .iter()
-            .position(|byte| !matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~'))
-        {
-            self.extend_from_slice(&rest[..plain]);
-            match rest[plain] {
-                b'\\' => self.text("\\\\"),
-                byte => escape(self, byte),
+        let mut start = 0;
+        loop {
+            let end = Lanes::find(text, start, |lanes| !lanes.string_bytes());
+            self.extend_from_slice(&text[start..end]);
+            match text.get(end) {
+                None => break,
+                Some(b'\\') => self.text("\\\\"),
+                Some(&byte) => escape(self, byte),
             }
-            rest = &rest[plain + 1..];
+            start = end + 1;
         }
-        self.extend_from_slice(rest);
         self.push(b'"');
     }
 
     #[inline]
     fn name(&mut self, name: &[u8]) {
-        let is_bare = name.first().is_some_and(|first| !first.is_ascii_digit())
-            && name.iter().all(|&byte| is_name_byte(byte) && byte != b'$');
-        if is_bare {
-            self.extend_from_slice(name)
+        // The name is looked at in its copy, which can be padded.
+        let start = self.len();
+        self.extend_from_slice(name);
+        self.extend_from_slice(&[0; Lanes::COUNT]);
+        let end = Lanes::find(self, start, |lanes| {
+            !lanes.name_bytes() | lanes.any_of(*b"$")
+        });
+        if end == start + name.len() && name.first().is_some_and(|first| !first.is_ascii_digit()) {
+            self.truncate(end);
         } else {
-            self.quoted(name)
+            self.truncate(start);
+            self.quoted(name);
         }
     }
 
@@ -94,6 +101,22 @@ impl Output for Vec<u8> {
             }
         }
     }
+}
+
+/// The digits of a number below [`SHORT_NUMBERS`] as the bytes of one word, and how many they are.
+#[inline(always)]
+pub(super) fn short_number(number: u64) -> (u64, usize) {
+    // All eight digits are split out at once, in the lanes of the word.
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let high = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let twos = high | ((fours - high * 100) << 16);
+    let high = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+    let digits = high | ((twos - high * 10) << 8);
+    let leading_zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
+    (
+        (digits | 0x3030_3030_3030_3030) >> (8 * leading_zeros),
+        8 - leading_zeros,
+    )
 }
 
 #[cold]

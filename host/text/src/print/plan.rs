@@ -39,6 +39,13 @@ struct Uses {
     record_kinds: u32,
 }
 
+/// What a thread has met in its earlier batches, by index. Those are all taken in before its later ones.
+#[derive(Default)]
+struct Seen {
+    call_sites: Vec<bool>,
+    attachments: Vec<bool>,
+}
+
 /// The module's globals with variables first and functions last, as LLVM writes them.
 pub(super) fn globals_in_order(module: &Module) -> Vec<Global> {
     let undeclared: FxHashSet<_> = module.preamble().undeclared_intrinsics.iter().collect();
@@ -87,8 +94,8 @@ impl Plan {
         let Ok(()) = for_each_in_order(
             batches.len(),
             usize::MAX,
-            || (),
-            |(), batch| Uses::of_bodies(&functions[batches[batch].clone()]),
+            Seen::default,
+            |seen, batch| Uses::of_bodies(&functions[batches[batch].clone()], seen),
             |uses| {
                 record_kinds |= uses.record_kinds;
                 plan.add(module, uses);
@@ -166,6 +173,14 @@ impl Plan {
     }
 }
 
+#[inline]
+fn is_new(seen: &mut Vec<bool>, index: u32) -> bool {
+    if index as usize >= seen.len() {
+        seen.resize(2 * index as usize + 1, false);
+    }
+    !std::mem::replace(&mut seen[index as usize], true)
+}
+
 fn needs_number(module: &Module, node: MdNode) -> bool {
     match node.origin() {
         MdOrigin::Numbered(_) => false,
@@ -183,14 +198,15 @@ fn is_written_in_place(module: &Module, node: MdNode) -> bool {
 }
 
 impl Uses {
-    fn of_bodies(functions: &[Function<'_>]) -> Self {
+    fn of_bodies(functions: &[Function<'_>], seen: &mut Seen) -> Self {
         let mut uses = Self::default();
         for function in functions {
             let module = function.module;
-            for inst in function
+            let insts = function
                 .blocks()
-                .flat_map(|block| function.insts_and_records(block))
-            {
+                .flat_map(|block| function.insts_and_records(block));
+            // This compiles to two plain loops, which `for` does not.
+            insts.for_each(|inst| {
                 let data = function.inst(inst);
                 let site = match data.detail {
                     Detail::Call(site) => Some(site),
@@ -200,19 +216,23 @@ impl Uses {
                     }
                     _ => None,
                 };
-                if let Some(site) = site {
+                if let Some(site) = site.filter(|site| is_new(&mut seen.call_sites, site.index())) {
                     uses.group(module.attr_list(module.call_site(site).attributes).function);
                 }
-                let operands = function
-                    .operands(inst)
-                    .iter()
-                    .filter_map(|operand| operand.as_metadata());
-                operands
-                    .filter(|&node| needs_number(module, node))
-                    .chain(data.location)
-                    .for_each(|node| uses.node(node));
-                uses.attachments(module, data.attachments);
-            }
+                for operand in function.operands(inst) {
+                    if let Some(node) = operand.as_metadata()
+                        && needs_number(module, node)
+                    {
+                        uses.node(node);
+                    }
+                }
+                if let Some(location) = data.location {
+                    uses.node(location);
+                }
+                if is_new(&mut seen.attachments, data.attachments.index()) {
+                    uses.attachments(module, data.attachments);
+                }
+            });
         }
         uses
     }

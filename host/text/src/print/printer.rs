@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::locals::{DANGLING, LocalNames};
 use super::output::Output;
+use super::pieces::{Key, Pieces};
 use super::plan::{Plan, globals_in_order};
 use super::types::write_type;
 
@@ -27,17 +28,7 @@ pub(super) struct Printer<'a> {
     /// How many constants are being written inside each other.
     pub constant_depth: u32,
     unnamed_globals: Option<FxHashMap<Global, u64>>,
-    short_symbols: Vec<Option<ShortSymbol>>,
-}
-
-const SHORT_SYMBOL_SLOTS: usize = 512;
-
-/// A symbol's text, padded so that it is copied with one store.
-#[derive(Clone, Copy)]
-struct ShortSymbol {
-    symbol: Symbol,
-    length: u8,
-    text: [u8; 16],
+    pub pieces: Pieces,
 }
 
 impl<'a> Printer<'a> {
@@ -54,7 +45,7 @@ impl<'a> Printer<'a> {
             open_nodes: Vec::new(),
             constant_depth: 0,
             unnamed_globals: None,
-            short_symbols: Vec::new(),
+            pieces: Pieces::default(),
         }
     }
 
@@ -101,44 +92,22 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn symbol(&mut self, symbol: Symbol) {
-        match self
-            .short_symbols
-            .get(symbol.index() as usize % SHORT_SYMBOL_SLOTS)
-        {
-            Some(Some(short)) if short.symbol == symbol => {
-                let end = self.out.len() + usize::from(short.length);
-                self.out.extend_from_slice(&short.text);
-                self.out.truncate(end);
-            }
-            _ => self.uncached_symbol(symbol),
-        }
-    }
-
-    #[inline(never)]
-    fn uncached_symbol(&mut self, symbol: Symbol) {
-        let text = self.module.text(symbol);
-        self.out.extend_from_slice(text);
-        let mut short = ShortSymbol {
-            symbol,
-            length: text.len() as u8,
-            text: [0; 16],
-        };
-        if let (Some(room), Some(_)) = (short.text.get_mut(..text.len()), self.plan) {
-            room.copy_from_slice(text);
-            self.short_symbols.resize(SHORT_SYMBOL_SLOTS, None);
-            self.short_symbols[symbol.index() as usize % SHORT_SYMBOL_SLOTS] = Some(short);
-        }
+        self.piece(Key::symbol(symbol), |printer| {
+            printer.out.extend_from_slice(printer.module.text(symbol))
+        });
     }
 
     pub fn string(&mut self, symbol: Symbol) {
         self.out.quoted(self.module.text(symbol));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ty(&mut self, ty: Type) {
-        write_type(&mut self.out, self.module, ty);
+        self.piece(Key::ty(ty), |printer| {
+            write_type(&mut printer.out, printer.module, ty)
+        });
     }
 
     /// Writes each entry, with commas between them.
@@ -157,12 +126,20 @@ impl<'a> Printer<'a> {
     }
 
     /// The type of any value; `void` for an id that stands for nothing.
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, value: Value) -> Type {
         match value.kind() {
             ValueKind::Inst(inst) if inst.index() < self.body.inst_id_bound() => {
                 self.body.inst(inst).ty
             }
+            ValueKind::Block(_) => Type::LABEL,
+            _ => self.type_of_other(value),
+        }
+    }
+
+    #[inline(never)]
+    fn type_of_other(&self, value: Value) -> Type {
+        match value.kind() {
             ValueKind::Param(param) if self.body.contains(value) => self.body.param_type(param),
             ValueKind::Inst(_) | ValueKind::Param(_) => Type::VOID,
             ValueKind::Global(global) if !self.is_readable(global) => Type::VOID,
@@ -181,13 +158,12 @@ impl<'a> Printer<'a> {
         self.list(values, |printer, &value| printer.typed(value));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, value: Value) {
         if value.is_local() {
-            self.out.push(b'%');
-            return self.locals.write(&mut self.out, self.body, value);
+            return self.locals.write(&mut self.out, value);
         }
-        self.shared_value(value);
+        self.piece(Key::shared(value), |printer| printer.shared_value(value));
     }
 
     fn shared_value(&mut self, value: Value) {
