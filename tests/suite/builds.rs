@@ -104,13 +104,19 @@ fn the_pipeline_runs_before_or_after_the_optimiser() -> Outcome {
 
 fn other_calls_behave_as_with_clang() -> Outcome {
     let (sandbox, clang) = (project(), llvm::tool("clang", llvm::NEWEST)?);
-    let calls: [&[&str]; 6] = [
+    let calls: [&[&str]; 12] = [
         &["--version"],
         &["-E", "twice.c"],
         &["-MM", "twice.c"],
         &["-print-prog-name=ld"],
         &["-c", "twice.c", "-o", "/dev/null"],
         &["-c", "twice.c", "main.c", "-o", "x.o"],
+        &["-c", "twice.c", "-ccc-print-phases"],
+        &["-c", "twice.c", "-Werror", "-lm"],
+        &["-c", "twice.c", "-Werror", "-fdiscard-value-names"],
+        &["-c", "twice.c", "-Werror", "-Wa,--noexecstack"],
+        &["-c", "twice.c", "-Werror", "-Wp,-MMD,twice.d"],
+        &["-c", "twice.c", "--system-header-prefix", "vendor/"],
     ];
     for arguments in calls {
         let (ours, theirs) = (
@@ -129,6 +135,11 @@ fn other_calls_behave_as_with_clang() -> Outcome {
         .input("int main(void) { return 0; }")
         .succeeds();
     assert_eq!(printed_by(&sandbox, "probe"), "> main\n");
+    sandbox.write("-dash.c", "int main(void) { return 0; }");
+    cc(&sandbox, &TRACE)?
+        .args(["-o", "dash", "--", "-dash.c"])
+        .succeeds();
+    assert_eq!(printed_by(&sandbox, "dash"), "> main\n");
     Ok(())
 }
 
@@ -168,6 +179,17 @@ fn the_depfile_names_the_pipeline_and_the_plugins() -> Outcome {
         depfile.contains("/my\\ $$pipeline.toml") && depfile.contains("trace_calls"),
         "{depfile}"
     );
+    std::fs::remove_file(sandbox.path("out/twice.d")).unwrap();
+    cc(&sandbox, &["--pipeline", "my $pipeline.toml"])?
+        .args([
+            "--write-user-dependencies",
+            "-c",
+            "twice.c",
+            "-o",
+            "out/twice.o",
+        ])
+        .succeeds();
+    assert_eq!(sandbox.read("out/twice.d"), depfile);
     Ok(())
 }
 

@@ -9,10 +9,14 @@ const TAKE_A_VALUE: &[&str] = &[
     "--assert",
     "--config",
     "--define-macro",
+    "--for-linker",
+    "--force-link",
     "--imacros",
     "--include",
     "--include-directory",
+    "--include-directory-after",
     "--library-directory",
+    "--no-system-header-prefix",
     "--param",
     "--prefix",
     "--rtlib",
@@ -20,6 +24,7 @@ const TAKE_A_VALUE: &[&str] = &[
     "--std",
     "--stdlib",
     "--sysroot",
+    "--system-header-prefix",
     "--undefine-macro",
     "-A",
     "-B",
@@ -33,27 +38,39 @@ const TAKE_A_VALUE: &[&str] = &[
     "-Xanalyzer",
     "-Xassembler",
     "-Xclang",
+    "-Xclangas",
+    "-Xcuda-fatbinary",
+    "-Xcuda-ptxas",
     "-Xlinker",
     "-Xopenmp-target",
     "-Xpreprocessor",
     "-arch",
+    "-b",
     "-bundle_loader",
     "-ccc-gcc-name",
+    "-ccc-install-dir",
     "-compatibility_version",
     "-current_version",
     "-cxx-isystem",
     "-darwin-target-variant",
+    "-darwin-target-variant-triple",
     "-dependency-dot",
     "-dependency-file",
+    "-dsym-dir",
     "-dumpdir",
     "-e",
     "-exported_symbols_list",
     "-fdebug-compilation-dir",
     "-filelist",
+    "-fmodules-user-build-path",
     "-force_load",
     "-framework",
+    "-ftrapv-handler",
+    "-gen-cdb-fragment-path",
+    "-iapinotes-modules",
     "-idirafter",
     "-iframework",
+    "-iframeworkwithsysroot",
     "-imacros",
     "-imultilib",
     "-include",
@@ -71,6 +88,8 @@ const TAKE_A_VALUE: &[&str] = &[
     "-l",
     "-meabi",
     "-mllvm",
+    "-mmlir",
+    "-module-dependency-dir",
     "-mthread-model",
     "-resource-dir",
     "-rpath",
@@ -79,6 +98,7 @@ const TAKE_A_VALUE: &[&str] = &[
     "-target",
     "-u",
     "-undefined",
+    "-vfsoverlay",
     "-weak_framework",
     "-working-directory",
     "-z",
@@ -90,6 +110,7 @@ const GENERATE_NOTHING: &[&str] = &[
     "--analyze",
     "--dependencies",
     "--help",
+    "--help-hidden",
     "--precompile",
     "--preprocess",
     "--user-dependencies",
@@ -98,11 +119,25 @@ const GENERATE_NOTHING: &[&str] = &[
     "-M",
     "-MM",
     "-cc1",
+    "-ccc-print-bindings",
+    "-ccc-print-phases",
     "-dumpmachine",
     "-dumpversion",
     "-emit-ast",
+    "-extract-api",
+    "-fdriver-only",
     "-fsyntax-only",
     "-help",
+    "-mcpu=help",
+    "-mtune=help",
+];
+
+/// With one of these clang writes a depfile as it compiles.
+const WRITE_DEPENDENCIES: &[&str] = &[
+    "--write-dependencies",
+    "--write-user-dependencies",
+    "-MD",
+    "-MMD",
 ];
 
 const SOURCE_EXTENSIONS: &[&str] = &[
@@ -150,7 +185,7 @@ pub enum Role {
     Goal,
     /// `-MD` and its kin.
     Dependencies,
-    /// An option that writes a file, which a second call would overwrite.
+    /// An option whose file a second call would overwrite, or that clang warns of when it reads IR.
     FrontEndOnly,
     /// Any other option.
     Option,
@@ -187,7 +222,9 @@ impl CommandLine {
                 "-MJ" | "--serialize-diagnostics" | "-serialize-diagnostics" => {
                     (Role::FrontEndOnly, true)
                 }
-                "-MD" | "-MMD" | "-MP" | "-MG" | "-MV" => (Role::Dependencies, false),
+                "-MP" | "-MG" | "-MV" => (Role::Dependencies, false),
+                _ if WRITE_DEPENDENCIES.contains(&&*text) => (Role::Dependencies, false),
+                "-fdiscard-value-names" => (Role::FrontEndOnly, false),
                 _ if starts(&["-MF", "-MT", "-MQ", "-Wp,-MD,", "-Wp,-MMD,"]) => {
                     (Role::Dependencies, false)
                 }
@@ -196,7 +233,8 @@ impl CommandLine {
                 _ if starts(&["-x", "--language="]) => (Role::Language, false),
                 _ => (
                     Role::Option,
-                    TAKE_A_VALUE.contains(&&*text) || text.starts_with("-Xarch_"),
+                    TAKE_A_VALUE.contains(&&*text)
+                        || starts(&["-Xarch_", "-Xoffload-linker", "-Xopenmp-target="]),
                 ),
             };
             let words = [word]
@@ -283,10 +321,17 @@ impl CommandLine {
 
     /// One input, with its language.
     pub fn input_words(&self, input: usize) -> [OsString; 3] {
+        let path = self.path_of(input);
+        // After `--`, the name of an input may look like an option.
+        let is_like_an_option = matches!(path.as_os_str().as_encoded_bytes(), [b'-', _, ..]);
         [
             "-x".into(),
             self.0[input].language.clone().unwrap_or("none".into()),
-            self.path_of(input).into(),
+            if is_like_an_option {
+                Path::new(".").join(path).into()
+            } else {
+                path.into()
+            },
         ]
     }
 
@@ -344,8 +389,7 @@ impl CommandLine {
                 |output| output.with_extension("d"),
             )
         };
-        let is_written = self.has("-MD")
-            || self.has("-MMD")
+        let is_written = WRITE_DEPENDENCIES.iter().any(|name| self.has(name))
             || self.last_value(Role::Dependencies, &["-Wp,"]).is_some();
         is_written.then(|| named.unwrap_or_else(beside_output))
     }

@@ -193,7 +193,8 @@ impl Wrapper {
             ]
             .map(OsString::from),
         );
-        front.extend((self.line.goal() != Goal::Assembly).then(|| "-Qunused-arguments".into()));
+        // This call speaks for both about unused options, but cannot tell which ones a link uses.
+        front.extend((self.line.goal() == Goal::Link).then(|| "-Qunused-arguments".into()));
         front.extend(self.line.input_words(source));
         let (mut command, _file) = self.command(front)?;
         let emitted = command
