@@ -6,12 +6,15 @@ use passloom_tests::{
     Outcome, Process, Sandbox, Skipped, Trial, binary, llvm, standard_plugin, trials,
 };
 
+use crate::common::entries;
+
 pub fn trials() -> Vec<Trial> {
     trials![
         sources_are_compiled_and_linked_in_one_call,
         the_pipeline_runs_before_or_after_the_optimiser,
         other_calls_behave_as_with_clang,
         clangs_diagnostics_and_status_come_through,
+        by_products_are_named_as_clang_names_them,
         the_depfile_names_the_pipeline_and_the_plugins,
         make_rebuilds_when_a_plugin_is_replaced,
         cargo_instruments_dependencies_but_not_build_scripts,
@@ -160,6 +163,34 @@ fn clangs_diagnostics_and_status_come_through() -> Outcome {
             .count(),
         1
     );
+    Ok(())
+}
+
+fn by_products_are_named_as_clang_names_them() -> Outcome {
+    let calls = [
+        "-c twice.c -o out/twice.o --coverage -fsave-optimization-record",
+        "-DVALUE=21 main.c twice.c -o out/program -ftest-coverage -g -gsplit-dwarf",
+    ];
+    for release in [14, llvm::NEWEST] {
+        let clang = llvm::tool("clang", release)?;
+        for call in calls {
+            let (ours, theirs) = (project(), project());
+            for (sandbox, compiler) in [
+                (&ours, ours.passloom(["cc"]).arg(clang.path())),
+                (&theirs, theirs.program(clang.path())),
+            ] {
+                std::fs::create_dir(sandbox.path("out")).unwrap();
+                compiler.args(call.split(' ')).succeeds();
+            }
+            for folder in ["", "out"] {
+                assert_eq!(
+                    entries(&ours, folder),
+                    entries(&theirs, folder),
+                    "clang {release} {call}"
+                );
+            }
+        }
+    }
     Ok(())
 }
 

@@ -4,6 +4,7 @@
 //! asked for. The optimiser runs in exactly one of them. Everything else is clang's own business,
 //! and is handed to it unchanged.
 
+mod by_products;
 mod command_line;
 pub mod depfile;
 pub mod response_file;
@@ -177,10 +178,12 @@ impl Wrapper {
                 .filter(move |_| is_wanted)
                 .map(OsString::from)
         };
+        let by_products = self.by_product_options(source)?;
         let mut front = self
             .line
             .words(&[Role::Option, Role::Dependencies, Role::FrontEndOnly]);
         front.extend(self.line.implied_dependency_options(source));
+        front.extend(by_products.iter().cloned());
         front.extend(without_optimiser(self.options.when == When::Before));
         front.extend(
             [
@@ -208,6 +211,7 @@ impl Wrapper {
         let module = self.options.build.transform(job, name, emitted.stdout)?;
         let mut back = self.line.words(&[Role::Option, Role::Goal]);
         back.extend((self.line.goal() == Goal::Link).then(|| "-c".into()));
+        back.extend(by_products);
         back.extend(without_optimiser(self.options.when == When::After));
         back.extend(
             ["-x", "ir", "-", "-o"]
@@ -220,6 +224,22 @@ impl Wrapper {
             Some(path) => depfile::add_prerequisites(&path, &job.files(), self.line.has("-MP")),
             None => Ok(()),
         }
+    }
+
+    /// The options that put the [`by_products`] of a source where clang alone would put them.
+    fn by_product_options(&self, source: usize) -> Result<Vec<OsString>> {
+        let mut question = self.line.words(&[Role::Option, Role::Goal, Role::Output]);
+        if !by_products::are_requested(&question) {
+            return Ok(Vec::new());
+        }
+        question.push("-###".into());
+        question.extend(self.line.input_words(source));
+        let (mut command, _file) = self.command(question)?;
+        // If clang finds fault with the command line, it will say so again in the first real call.
+        let answer = command
+            .output()
+            .map_err(Error::cannot("run", &self.compiler))?;
+        Ok(by_products::naming_options(&answer.stderr))
     }
 
     /// Runs clang on our own streams, or with `input` as its standard input.

@@ -64,7 +64,8 @@ pub fn pass(
     Ok(Some(file))
 }
 
-fn split(text: &[u8]) -> Vec<OsString> {
+/// The words of `text`, without their quotes and escapes.
+pub(super) fn split(text: &[u8]) -> Vec<OsString> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<Vec<u8>>, None);
     let mut bytes = text.iter().copied();
     while let Some(byte) = bytes.next() {
