@@ -6,7 +6,7 @@ use passloom_tests::{
     Outcome, Process, Sandbox, Skipped, Trial, binary, llvm, standard_plugin, trials,
 };
 
-use crate::common::entries;
+use crate::common::{entries, passloom};
 
 pub fn trials() -> Vec<Trial> {
     trials![
@@ -18,6 +18,7 @@ pub fn trials() -> Vec<Trial> {
         the_depfile_names_the_pipeline_and_the_plugins,
         make_rebuilds_when_a_plugin_is_replaced,
         cargo_instruments_dependencies_but_not_build_scripts,
+        cargo_keeps_its_own_configuration_and_its_locked,
         a_folder_is_run_past_a_bad_file,
         doctor_shows_plugins_and_tools,
         completions_name_the_commands,
@@ -306,6 +307,39 @@ fn cargo_instruments_dependencies_but_not_build_scripts() -> Outcome {
             .text()
             .contains("> helper::answer")
     );
+    Ok(())
+}
+
+fn cargo_keeps_its_own_configuration_and_its_locked() -> Outcome {
+    llvm::tool("clang", llvm::NEWEST)?;
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "Cargo.toml",
+        "[package]\nname = \"app\"\nedition = \"2024\"\n[workspace]\n",
+    );
+    sandbox.write("src/main.rs", "fn main() {}");
+    let cargo = |line: &str| passloom(&sandbox, &format!("cargo {line}")).with_cargo();
+
+    cargo("build --locked --offline")
+        .exits_with(101)
+        .says("Cargo.lock");
+    cargo("--locked build --offline")
+        .fails()
+        .says("default.lock");
+
+    sandbox.write(".cargo/config.toml", "build.target = 'no-such-target'");
+    cargo("build --offline")
+        .exits_with(101)
+        .says("no-such-target");
+
+    sandbox.write(".cargo/config.toml", "build.build-dir = 'shared'");
+    sandbox
+        .program(Path::new(env!("CARGO")))
+        .args(["build", "--offline", "--target", "host-tuple"])
+        .with_cargo()
+        .succeeds();
+    let traced = cargo("run --passes trace-calls --only app::main --offline").succeeds();
+    assert_eq!(traced.text(), "> app::main\n< app::main\n");
     Ok(())
 }
 

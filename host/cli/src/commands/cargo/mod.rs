@@ -4,6 +4,7 @@
 //! emit bitcode; build scripts and procedural macros are for the host, and are left alone. As the
 //! [`linker`] it takes that bitcode through the pipeline and clang, and then links as usual.
 
+mod config;
 mod linker;
 mod rustc;
 
@@ -28,8 +29,8 @@ const SETUP_VARIABLE: &str = "PASSLOOM_CARGO_SETUP";
 
 /// Runs Cargo, with a pipeline on every crate of the program: `passloom cargo --passes LIST run`.
 ///
-/// Our options come first, or straight after Cargo's command. What is built goes to
-/// `target/passloom/TRIPLE/`.
+/// Our options come first, or straight after Cargo's command, where `--locked` is Cargo's. What is
+/// built goes to `target/passloom/TRIPLE/`.
 #[derive(Parser)]
 #[command(
     name = "passloom cargo",
@@ -78,6 +79,11 @@ pub fn run(mut arguments: Vec<OsString>) -> Result {
         .first()
         .is_some_and(|first| !first.to_string_lossy().starts_with(['-', '+']))
         .then(|| arguments.remove(0));
+    // Cargo has a `--locked` too, and after Cargo's command that is the one that people mean.
+    let cargos_locked = arguments
+        .iter()
+        .position(|word| subcommand.is_some() && word == "--locked");
+    let rest = arguments.split_off(cargos_locked.unwrap_or(arguments.len()));
     let all = arguments.clone();
     let options: Options = take_own_options(&mut arguments);
     let own = all[..all.len() - arguments.len()]
@@ -85,6 +91,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Result {
         .map(|word| word.to_string_lossy().into_owned())
         .collect();
     arguments.splice(..0, subcommand);
+    arguments.extend(rest);
     logging::start(0);
     // A mistake in the pipeline should show now, not after everything has been compiled.
     crate::on_worker_threads(None, || start_cargo(&options, own, &arguments))
@@ -166,6 +173,7 @@ fn start_cargo(options: &Options, own: Vec<String>, arguments: &[OsString]) -> R
             .map(PathBuf::from)
             .filter(|path| path.file_name().is_some_and(|name| name != RUSTC_NAME)),
     };
+    let has_target = config::names_a_target(&setup.folder);
     let setup = serde_json::to_string(&setup).map_err(|error| Error::new(error.to_string()))?;
     let mut command = Command::new(&cargo);
     command
@@ -174,10 +182,15 @@ fn start_cargo(options: &Options, own: Vec<String>, arguments: &[OsString]) -> R
         .env("RUSTC_WRAPPER", target.join(RUSTC_NAME))
         .env("CARGO_TARGET_DIR", &target);
     // With a target named, Cargo tells apart what runs during the build from what is built.
-    command.env(
-        "CARGO_BUILD_TARGET",
-        std::env::var_os("CARGO_BUILD_TARGET").unwrap_or_else(|| field("host: ").into()),
-    );
+    if !has_target {
+        command.env("CARGO_BUILD_TARGET", field("host: "));
+    }
+    // Cargo would take the crates of a plain build in `build.build-dir` to be fresh.
+    if let Some(folder) = metadata["build_directory"].as_str()
+        && metadata["target_directory"] != folder
+    {
+        command.env("CARGO_BUILD_BUILD_DIR", Path::new(folder).join("passloom"));
+    }
     Err(Error::cannot("run", &cargo)(platform::become_program(
         &mut command,
     )))
