@@ -371,6 +371,15 @@ fn a_crate_and_a_repository_are_built_and_installed() {
     install("plugins install --git crate --rev first")
         .succeeds()
         .says("replaced by-hand 0.3.0");
+    let short_hash = sandbox
+        .program(Path::new("git"))
+        .args(["-C", "crate", "rev-parse", "--short", "HEAD"])
+        .succeeds()
+        .text();
+    install("plugins install --git crate --rev")
+        .arg(short_hash.trim())
+        .succeeds()
+        .says("replaced by-hand 0.3.0");
     passloom(&sandbox, "run in.ll -p idle")
         .succeeds()
         .says("idle 0.3.0: changed nothing");

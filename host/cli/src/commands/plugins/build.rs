@@ -12,6 +12,9 @@ use crate::diagnostic::Diagnostic;
 use crate::error::{Error, Result};
 use crate::temporary::Temporary;
 
+/// The digits in the hash of a commit, under SHA-1.
+const WHOLE_HASH: usize = 40;
+
 /// Checks `revision` out in a new folder in `parent`. The system's own temporary folder may forbid
 /// running the programs that a build makes.
 pub(super) fn fetch(url: &str, revision: &str, parent: &Path) -> Result<Temporary> {
@@ -32,11 +35,17 @@ pub(super) fn fetch(url: &str, revision: &str, parent: &Path) -> Result<Temporar
     };
     git(&["init", "--quiet"], ".".as_ref())?;
     git(&["remote", "add", "--", "origin"], &url)?;
-    git(
-        &["fetch", "--quiet", "--depth=1", "--", "origin"],
-        revision.as_ref(),
-    )?;
-    git(&["checkout", "--quiet"], "FETCH_HEAD".as_ref())?;
+    // A server hands out a commit only by its whole hash, so a shorter one is looked up here.
+    if revision.len() < WHOLE_HASH && revision.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        git(&["fetch", "--quiet", "--tags"], "origin".as_ref())?;
+        git(&["checkout", "--quiet", revision], "--".as_ref())?;
+    } else {
+        git(
+            &["fetch", "--quiet", "--depth=1", "--", "origin"],
+            revision.as_ref(),
+        )?;
+        git(&["checkout", "--quiet"], "FETCH_HEAD".as_ref())?;
+    }
     git(
         &["submodule", "--quiet", "update", "--init"],
         "--recursive".as_ref(),
