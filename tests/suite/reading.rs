@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use passloom_tests::{Outcome, Sandbox, Trial, llvm, trials};
 
-use crate::common::{SAMPLE, assert_holds, formatted_sample, passloom, sandbox_with};
+use crate::common::{SAMPLE, assert_holds, entries, formatted_sample, passloom, sandbox_with};
 
 pub fn trials() -> Vec<Trial> {
     trials![
@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
         clang_stands_in_for_the_bitcode_tools,
         a_missing_tool_names_its_package,
         damaged_bitcode_is_refused,
+        bitcode_of_several_modules_is_refused,
         the_round_trip_checks_a_folder,
     ]
 }
@@ -151,6 +152,22 @@ fn damaged_bitcode_is_refused() -> Outcome {
             .fails()
             .says("cannot read the bitcode in `<stdin>`");
     }
+    Ok(())
+}
+
+fn bitcode_of_several_modules_is_refused() -> Outcome {
+    let bitcode = llvm::tool("clang", llvm::NEWEST)?
+        .process()
+        .args("-xc++ - -c -o - -flto=thin -fwhole-program-vtables -fvisibility=hidden".split(' '))
+        .input("struct A { virtual int f(); };\nint A::f() { return 1; }")
+        .succeeds()
+        .stdout;
+    let sandbox = Sandbox::new();
+    passloom(&sandbox, "verify -")
+        .input(bitcode)
+        .fails()
+        .says("it holds 2 modules");
+    assert_eq!(entries(&sandbox, ""), [""; 0]);
     Ok(())
 }
 

@@ -21,6 +21,12 @@ pub fn disassemble(
         .unwrap_or_else(|| llvm.newest_release("llvm-dis"));
     let failed =
         |reason| Diagnostic::error(format!("cannot read the bitcode in `{name}`: {reason}"));
+    // `llvm-dis` would write these to the files `-.0`, `-.1` and so on, and clang would read one.
+    if let modules @ 2.. = bitstream::count_modules(bitcode) {
+        return Err(failed(format!("it holds {modules} modules")).help(
+            "ThinLTO splits a module in two under `-fsplit-lto-unit`; `llvm-modextract -n N` takes one out",
+        ));
+    }
     if let Some(tool) = llvm.find("llvm-dis", release) {
         let text = tool.run(&["-o", "-"], &[bitcode]).map_err(failed)?;
         // Given little more than the magic number, `llvm-dis` succeeds and prints nothing.

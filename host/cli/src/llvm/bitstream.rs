@@ -12,6 +12,8 @@ const ENTER_BLOCK: u64 = 1;
 const DEFINE_ABBREVIATION: u64 = 2;
 const UNABBREVIATED: u64 = 3;
 
+const MODULE_BLOCK: u64 = 8;
+
 /// The id of a block at the top level, and the code of a record of characters in it.
 #[derive(Clone, Copy)]
 pub struct Field(u64, u64);
@@ -19,7 +21,7 @@ pub struct Field(u64, u64);
 /// The producer, such as `LLVM22.1.8`.
 pub const PRODUCER: Field = Field(13, 1);
 /// The target triple.
-pub const TRIPLE: Field = Field(8, 2);
+pub const TRIPLE: Field = Field(MODULE_BLOCK, 2);
 
 /// Whether `bytes` begin as bitcode does.
 pub fn is_bitcode(bytes: &[u8]) -> bool {
@@ -28,28 +30,46 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 
 /// The text of a field, if the stream has it and is sound up to there.
 pub fn read(bytes: &[u8], Field(block, code): Field) -> Option<String> {
+    let (header, mut bits) = top_level_blocks(bytes).find(|(header, _)| header.id == block)?;
+    let record = bits.find_record(header.id_width, code)?;
+    Some(
+        record
+            .into_iter()
+            .map(|character| char::from(character as u8))
+            .collect(),
+    )
+}
+
+/// How many modules the stream has, as far as it is sound.
+pub fn count_modules(bytes: &[u8]) -> usize {
+    top_level_blocks(bytes)
+        .filter(|(header, _)| header.id == MODULE_BLOCK)
+        .count()
+}
+
+/// Each block's header, and a reader at its first entry.
+fn top_level_blocks(bytes: &[u8]) -> impl Iterator<Item = (BlockHeader, Bits<'_>)> {
+    let mut position = 0;
+    std::iter::from_fn(move || {
+        let mut bits = Bits {
+            bytes: after_magic(bytes)?,
+            position,
+        };
+        if bits.fixed(2)? != ENTER_BLOCK {
+            return None;
+        }
+        let header = bits.block_header()?;
+        position = header.end;
+        Some((header, bits))
+    })
+}
+
+fn after_magic(bytes: &[u8]) -> Option<&[u8]> {
     let offset = match bytes.strip_prefix(WRAPPER_MAGIC) {
         Some(header) => u32::from_le_bytes(header.get(4..8)?.try_into().ok()?) as usize,
         None => 0,
     };
-    let mut bits = Bits {
-        bytes: bytes.get(offset..)?.strip_prefix(MAGIC)?,
-        position: 0,
-    };
-    while bits.fixed(2)? == ENTER_BLOCK {
-        let header = bits.block_header()?;
-        if header.id == block {
-            let record = bits.find_record(header.id_width, code)?;
-            return Some(
-                record
-                    .into_iter()
-                    .map(|character| char::from(character as u8))
-                    .collect(),
-            );
-        }
-        bits.position = header.end;
-    }
-    None
+    bytes.get(offset..)?.strip_prefix(MAGIC)
 }
 
 struct Bits<'a> {
