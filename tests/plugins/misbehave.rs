@@ -106,6 +106,10 @@ static WHEN_LOADED: extern "C" fn() = {
         if std::env::var_os("CRASH_WHEN_LOADED").is_some() {
             segfault();
         }
+        if std::env::var_os("EXIT_WHEN_LOADED").is_some() {
+            // SAFETY: there is nothing to uphold.
+            unsafe { exit(0) }
+        }
     }
     when_loaded
 };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use passloom_tests::{Finished, Sandbox, Trial, fixture, trial, trials};
+use passloom_tests::{Finished, Outcome, Sandbox, Trial, fixture, llvm, trial, trials};
 
 use crate::common::{SAMPLE, assert_holds, entries, passloom, sandbox_with};
 
@@ -30,7 +30,9 @@ pub fn trials() -> Vec<Trial> {
         a_module_pass_is_rolled_back_whole,
         threads_that_all_exit_do_not_make_a_success,
         a_crash_while_loading_names_the_library,
+        an_exit_outside_a_plain_run_is_a_failure_too,
         what_a_plugin_prints_stays_out_of_the_output,
+        a_build_is_not_fooled_by_a_plugin_that_exits_or_prints,
         a_reproducer_holds_the_module_just_before_the_pass,
         reproducers_of_format_one_are_replayed,
     ];
@@ -175,10 +177,48 @@ fn a_crash_while_loading_names_the_library() {
     run("tag").succeeds();
 }
 
+fn an_exit_outside_a_plain_run_is_a_failure_too() {
+    let sandbox = sandbox_with(&["misbehave"]);
+    sandbox.write("again.ll", SAMPLE);
+    passloom(&sandbox, "run in.ll again.ll -o out -p misbehave<how=exit>")
+        .fails()
+        .says("it called `exit`");
+    for command in ["run in.ll -p misbehave --plugin", "plugins install"] {
+        passloom(&sandbox, command)
+            .arg(fixture("misbehave"))
+            .env("EXIT_WHEN_LOADED", "1")
+            .fails()
+            .says("error: loading `")
+            .says("it called `exit`");
+    }
+    assert_eq!(
+        entries(&sandbox, "data/passloom/plugins"),
+        ["libmisbehave.so"]
+    );
+}
+
 fn what_a_plugin_prints_stays_out_of_the_output() {
     let sandbox = sandbox_with(&["misbehave"]);
     let done = passloom(&sandbox, "run in.ll -p misbehave<how=print>").succeeds();
     assert_holds(&done.says("noise").text(), &["touched:"], &["noise"]);
+}
+
+fn a_build_is_not_fooled_by_a_plugin_that_exits_or_prints() -> Outcome {
+    let (sandbox, clang) = (
+        sandbox_with(&["misbehave"]),
+        llvm::tool("clang", llvm::NEWEST)?,
+    );
+    sandbox.write("a.c", "int scale(int x) { return 2 * x; }");
+    let compile = |how, output| {
+        passloom(&sandbox, &format!("cc --passes misbehave<how={how}>"))
+            .arg(clang.path())
+            .args(["-S", "a.c", "-o", output])
+    };
+    assert_blames(&compile("exit", "a.s").fails(), "it called `exit`");
+    assert!(!sandbox.path("a.s").exists());
+    let done = compile("print", "-").succeeds();
+    assert_holds(&done.says("noise").text(), &["scale:"], &["noise"]);
+    Ok(())
 }
 
 fn a_reproducer_holds_the_module_just_before_the_pass() {

@@ -17,6 +17,8 @@ pub fn trials() -> Vec<Trial> {
         llvm_reads_the_remarks,
         the_report_holds_each_change,
         awkward_names_stay_text,
+        awkward_names_stay_text_in_printouts,
+        awkward_names_stay_text_in_yaml,
         the_limit_stops_after_that_many_applications,
         bisect_finds_the_pass_and_the_function,
         bisect_explains_a_test_that_cannot_tell,
@@ -184,7 +186,7 @@ fn the_report_holds_each_change() {
     );
 }
 
-fn awkward_names_stay_text() {
+fn sandbox_with_awkward_name() -> Sandbox {
     let sandbox = sandbox_with(&["probes", "misbehave"]);
     let escaped: String = AWKWARD_NAME
         .bytes()
@@ -194,6 +196,11 @@ fn awkward_names_stay_text() {
         "in.ll",
         SAMPLE.replace("@scale", &format!("@\"{escaped}\"")),
     );
+    sandbox
+}
+
+fn awkward_names_stay_text() {
+    let sandbox = sandbox_with_awkward_name();
     let line = "run in.ll -p talk --remarks --print-changed --print-after all --report r.html --remarks-file r.json --trace t.json";
     assert_holds(
         &passloom(&sandbox, line).succeeds().stderr,
@@ -221,6 +228,41 @@ fn awkward_names_stay_text() {
     let replayed = sandbox.program("sh".as_ref()).args(["-c", command]).fails();
     assert_eq!(replayed.stderr.lines().next(), failed.stderr.lines().next());
     assert!(!sandbox.path("made").exists());
+}
+
+fn awkward_names_stay_text_in_printouts() {
+    let sandbox = sandbox_with_awkward_name();
+    let graph = passloom(&sandbox, "print cfg in.ll --json")
+        .succeeds()
+        .json();
+    assert!(graph.get(AWKWARD_NAME).is_some(), "{graph}");
+    for line in [
+        "print cfg in.ll",
+        "print cfg in.ll --dot",
+        "print call-graph in.ll --dot",
+    ] {
+        let text = passloom(&sandbox, line).succeeds().text();
+        assert_holds(&text, &["touch made"], &["\u{1b}", "\n: #", "'\"$("]);
+    }
+}
+
+fn awkward_names_stay_text_in_yaml() -> Outcome {
+    let tool = llvm::tool("llvm-remarkutil", llvm::NEWEST)?;
+    let sandbox = sandbox_with_awkward_name();
+    passloom(&sandbox, "run in.ll -p talk --remarks-file r.yaml").succeeds();
+    let convert = |line: &str| {
+        sandbox
+            .program(tool.path())
+            .args(line.split(' '))
+            .succeeds()
+    };
+    convert("yaml2bitstream r.yaml -o r.bitstream");
+    assert_holds(
+        &convert("bitstream2yaml r.bitstream").text(),
+        &["</script><img src=x>", ": #"],
+        &["\u{1b}"],
+    );
+    Ok(())
 }
 
 fn the_limit_stops_after_that_many_applications() {

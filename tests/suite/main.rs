@@ -10,6 +10,7 @@ mod crate_graph;
 mod debugging;
 mod dialects;
 mod examples;
+mod memory_cap;
 mod outlining;
 mod output_files;
 mod pipelines;
@@ -34,6 +35,7 @@ fn main() -> std::process::ExitCode {
     trials.extend(debugging::trials());
     trials.extend(dialects::trials());
     trials.extend(examples::trials());
+    trials.extend(memory_cap::trials());
     trials.extend(outlining::trials());
     trials.extend(output_files::trials());
     trials.extend(pipelines::trials());

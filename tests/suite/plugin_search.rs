@@ -21,6 +21,7 @@ pub fn trials() -> Vec<Trial> {
         each_broken_file_gets_one_line_and_spoils_nothing_else,
         no_cut_of_a_library_is_opened,
         a_missing_symbol_is_named,
+        a_missing_entry_point_is_named,
         a_library_of_another_abi_is_refused,
         versions_are_installed_side_by_side_and_removed_one_by_one,
         installs_at_once_leave_one_whole_file,
@@ -266,6 +267,20 @@ fn a_missing_symbol_is_named() {
         ["libtag_one.so", "libunresolved.so"]
     );
     passloom(&sandbox, "run in.ll -p tag").succeeds();
+}
+
+fn a_missing_entry_point_is_named() {
+    let sandbox = sandbox_with(&["tag_one"]);
+    passloom(&sandbox, "new demo --lang c").succeeds();
+    sandbox
+        .program(Path::new("make"))
+        .args(["-C", "demo", "CFLAGS=-Dpassloom_pass_at=misnamed"])
+        .succeeds();
+    passloom(&sandbox, "run in.ll --plugin-dir demo -p demo")
+        .fails()
+        .says("it does not export the symbol `passloom_pass_at`")
+        .says("libdemo.so");
+    passloom(&sandbox, "run in.ll --plugin-dir demo -p tag").succeeds();
 }
 
 fn a_library_of_another_abi_is_refused() {

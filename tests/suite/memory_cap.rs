@@ -1,0 +1,90 @@
+//! Small inputs that name something huge go through every standard pass in 2 GB of address space.
+
+use std::path::Path;
+
+use passloom_tests::{Process, Sandbox, Trial, binary, trials};
+
+use crate::common::assert_holds;
+
+pub fn trials() -> Vec<Trial> {
+    trials![
+        a_million_brackets_are_refused,
+        a_huge_array_is_not_spelt_out,
+        a_loop_on_the_widest_integers_is_analysed,
+        a_high_metadata_number_needs_no_table,
+    ]
+}
+
+/// The stack of each thread counts against the cap, so their number must not be the machine's.
+fn capped_run(sandbox: &Sandbox, module: &str) -> Process {
+    let script = r#"ulimit -v 2000000 && exec "$0" run - --pipeline all -j 2"#;
+    sandbox
+        .program(Path::new("sh"))
+        .args(["-c", script])
+        .arg(binary())
+        .input(module)
+}
+
+fn assert_keeps(module: &str, parts: &[&str]) {
+    assert_holds(
+        &capped_run(&Sandbox::new(), module).succeeds().text(),
+        parts,
+        &[],
+    );
+}
+
+fn a_million_brackets_are_refused() {
+    let nested = |open: &str, close: &str| open.repeat(1_000_000) + &close.repeat(1_000_000);
+    for module in [
+        format!("@g = external global {}", nested("[1 x ", "]")),
+        format!("@g = external global {}", nested("{", "}")),
+        format!("!0 = {}", nested("!{", "}")),
+    ] {
+        capped_run(&Sandbox::new(), &module)
+            .fails()
+            .says("past the limit of 256 levels");
+    }
+}
+
+fn a_huge_array_is_not_spelt_out() {
+    let module = "@g = constant [4000000000 x i8] zeroinitializer
+
+define i8 @last() {
+  %byte = load i8, ptr getelementptr (i8, ptr @g, i64 3999999999)
+  ret i8 %byte
+}
+";
+    assert_keeps(
+        module,
+        &["[4000000000 x i8] zeroinitializer", "i64 3999999999"],
+    );
+}
+
+fn a_loop_on_the_widest_integers_is_analysed() {
+    let module = "define i8388607 @power() {
+entry:
+  br label %loop
+loop:
+  %round = phi i8388607 [ 0, %entry ], [ %next, %loop ]
+  %product = phi i8388607 [ -1, %entry ], [ %scaled, %loop ]
+  %scaled = mul i8388607 %product, -3
+  %bound = udiv i8388607 -1, -7
+  %next = add i8388607 %round, 1
+  %again = icmp ult i8388607 %next, %bound
+  br i1 %again, label %loop, label %done
+done:
+  ret i8388607 %scaled
+}
+";
+    assert_keeps(
+        module,
+        &["mul i8388607 %product, -3", "udiv i8388607 -1, -7"],
+    );
+}
+
+fn a_high_metadata_number_needs_no_table() {
+    assert_keeps(
+        "!named = !{!4000000000}\n!4000000000 = !{}\n",
+        &["!4000000000 = !{}"],
+    );
+}
