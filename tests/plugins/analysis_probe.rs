@@ -140,22 +140,11 @@ fn memory(function: Function) {
 
     let read = load.accessed_region().unwrap();
     assert_eq!(
-        read.aliasing(MemoryRegion {
-            pointer,
-            bytes: Some(4)
-        }),
+        read.aliasing(MemoryRegion::new(pointer, Some(4))),
         Aliasing::Partial
     );
-    assert!(!read.may_alias(MemoryRegion {
-        pointer,
-        bytes: Some(2)
-    }));
-    assert!(
-        call.may_write_region(MemoryRegion {
-            pointer: *slot,
-            bytes: None
-        }) && !call.may_read_region(read)
-    );
+    assert!(!read.may_alias(MemoryRegion::new(pointer, Some(2))));
+    assert!(call.may_write_region(MemoryRegion::new(*slot, None)) && !call.may_read_region(read));
     assert!(!call.may_write_what_is_read_by(load) && !the_loop.may_write_what_is_read_by(load));
 }
 
@@ -190,14 +179,5 @@ fn constants(module: Module) {
         (first.dereferenceable_bytes(), first.known_alignment()),
         (4, 16)
     );
-    assert!(
-        !MemoryRegion {
-            pointer: first,
-            bytes: None
-        }
-        .may_alias(MemoryRegion {
-            pointer: second,
-            bytes: None
-        })
-    );
+    assert!(!MemoryRegion::new(first, None).may_alias(MemoryRegion::new(second, None)));
 }

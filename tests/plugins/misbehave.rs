@@ -30,6 +30,7 @@ enum How {
     OverflowStack,
     Hang,
     Exit,
+    QuickExit,
     Print,
 }
 
@@ -80,6 +81,8 @@ fn misbehave(function: Function, options: &Options) -> Result {
         }
         // SAFETY: there is nothing to uphold. Rust's own `exit` would let only one thread through.
         How::Exit => unsafe { exit(0) },
+        // SAFETY: there is nothing to uphold.
+        How::QuickExit => unsafe { quick_exit(0) },
         How::Print => println!("noise"),
     }
     Ok(())
@@ -97,6 +100,7 @@ fn misbehave_module(module: Module, options: &Options) -> Result {
 
 unsafe extern "C" {
     fn exit(status: i32) -> !;
+    fn quick_exit(status: i32) -> !;
 }
 
 #[used]

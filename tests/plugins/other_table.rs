@@ -53,7 +53,7 @@ static NOTE: Note = Note(
         } else {
             (size_of::<Shorter>() / size_of::<usize>() - 1) as u32
         },
-        PassKind::Function as u32,
+        PassKind::Function.code(),
     ],
     *b"other\x001.0.0\0other\0\0\0",
 );

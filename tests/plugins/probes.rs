@@ -83,3 +83,10 @@ fn adds(function: Function) -> impl Iterator<Item = Inst> {
         .into_iter()
         .filter(|inst| inst.opcode() == Opcode::Add)
 }
+
+/// Asks for its own plugin's analysis.
+#[pass(plugin = "probes")]
+fn count_own_blocks(function: Function) -> Result {
+    count_by("blocks", function.analysis("block-count")?);
+    Ok(())
+}

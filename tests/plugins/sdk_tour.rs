@@ -162,9 +162,9 @@ fn memory(module: Module, main: Function, build: Builder) -> Vec<Value> {
     ));
     let slot = main.add_stack_slot(record);
     build.lifetime_start(slot);
-    build.memset(slot, byte.constant(1), Type::size().constant(8));
+    build.memset(slot, byte.constant(1), Type::size_type().constant(8));
     let filled = build.load(byte, slot);
-    build.memcpy(slot, global, Type::size().constant(8));
+    build.memcpy(slot, global, Type::size_type().constant(8));
     let field = build.member_address(record, slot, 1);
     let strongest = Atomicity {
         ordering: AtomicOrdering::SequentiallyConsistent,
@@ -204,7 +204,7 @@ fn control_flow(main: Function, build: Builder) -> Vec<Value> {
     let (jump, next, never) = (inside.next().unwrap(), build.block(), main.add_block());
     Builder::at_end(never).unreachable();
     let by_address = main.add_block();
-    Builder::at_end(by_address).terminator(Opcode::IndirectBr, &[next.address()], &[next]);
+    Builder::at_end(by_address).terminator(Opcode::IndirectBr, &[next.take_address()], &[next]);
     let switch = inside.switch(int.constant(2), never);
     switch.add_case(int.constant(1), never);
     switch.set_branch_weights(&[1, 2]);

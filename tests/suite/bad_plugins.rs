@@ -16,13 +16,14 @@ const RECOVERABLE: [(&str, &str); 7] = [
     ("made-up-handle", "name"),
     ("edit-another", "set_"),
 ];
-const FATAL: [(&str, &str); 6] = [
+const FATAL: [(&str, &str); 7] = [
     ("segfault", "segmentation fault"),
     ("segfault-on-own-thread", "segmentation fault"),
     ("abort", "it aborted"),
     ("overflow-stack", "it overflowed the stack"),
     ("hang", "it did not finish within 2 s"),
     ("exit", "it called `exit`"),
+    ("quick-exit", "it called `exit`"),
 ];
 
 pub fn trials() -> Vec<Trial> {

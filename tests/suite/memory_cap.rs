@@ -15,9 +15,9 @@ pub fn trials() -> Vec<Trial> {
     ]
 }
 
-/// The stack of each thread counts against the cap, so their number must not be the machine's.
+/// It asks for as many threads as a large machine would, and each has a stack.
 fn capped_run(sandbox: &Sandbox, module: &str) -> Process {
-    let script = r#"ulimit -v 2000000 && exec "$0" run - --pipeline all -j 2"#;
+    let script = r#"ulimit -v 2000000 && exec "$0" run - --pipeline all -j 64"#;
     sandbox
         .program(Path::new("sh"))
         .args(["-c", script])

@@ -7,6 +7,9 @@ pub fn trials() -> Vec<Trial> {
         one_binary_builds_everything_in_every_dialect,
         every_way_out_is_an_exit,
         calls_in_funclets_get_their_bundle,
+        slots_keep_their_word,
+        an_analysis_is_its_own_librarys_and_no_steps,
+        a_side_file_stays_in_its_folder,
         a_plugin_for_a_shorter_table_is_loaded,
         a_plugin_for_a_longer_table_is_refused,
         a_plugin_for_a_reordered_table_is_refused,
@@ -105,6 +108,68 @@ done:
         "{text}"
     );
     llvm::printed(llvm::NEWEST, text.as_bytes()).map(drop)
+}
+
+fn slots_keep_their_word() {
+    let module = r#"
+@lanes = external global <2 x i8>
+declare void @pure() readnone
+declare void @writer() writeonly
+declare void @quoted() "nounwind"
+define i8 @caller(i8 %step, i8 %end) {
+entry:
+  tail call void @pure()
+  call void @pure() [ "unknown"(i32 1) ]
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %next = add i8 %i, %step
+  %again = icmp ne i8 %next, %end
+  br i1 %again, label %loop, label %done
+done:
+  ret i8 %next
+}"#;
+    for (release, module) in [
+        ("14", module.to_owned()),
+        (
+            "22",
+            module
+                .replace("readnone", "memory(none)")
+                .replace("writeonly", "memory(write)"),
+        ),
+    ] {
+        run(
+            &Sandbox::new(),
+            "contracts",
+            "check-contracts,check-regions",
+            &module,
+        )
+        .args(["--llvm-version", release])
+        .succeeds()
+        .says("regions-checked: 1");
+    }
+}
+
+fn an_analysis_is_its_own_librarys_and_no_steps() {
+    let sandbox = crate::common::sandbox_with(&["probes"]);
+    sandbox.write("p.toml", format!(
+        "plugins.contracts.path = {:?}\nplugins.probes = '*'\nstep = [{{ pass = 'ask-own' }}, {{ pass = 'count-own-blocks' }}, {{ pass = 'ask-own' }}]",
+        fixture("contracts")
+    ));
+    sandbox
+        .passloom(["run", "-", "--pipeline", "p.toml"])
+        .input(EMPTY)
+        .succeeds()
+        .says("(blocks: 1)");
+    run(&sandbox, "contracts", "ask-selection", EMPTY)
+        .fails()
+        .says("an analysis serves every step");
+}
+
+fn a_side_file_stays_in_its_folder() {
+    run(&Sandbox::new(), "contracts", "escape", EMPTY)
+        .fails()
+        .says("no path of a file under `--side-dir`");
 }
 
 const EMPTY: &str = "define void @f() {\n  ret void\n}";

@@ -1,7 +1,7 @@
 //! The call graph, and its recursive groups by Tarjan's algorithm for strongly connected components.
 
 use cranelift_entity::EntityRef;
-use passloom_ir::{Global, Inst, Module, Value};
+use passloom_ir::{ConstKind, Global, Inst, Module, Value};
 use rustc_hash::FxHashSet;
 
 use crate::graph::Lists;
@@ -30,7 +30,7 @@ impl CallGraph {
         let mut nodes = vec![Node::default(); bound];
         let mut seen = FxHashSet::default();
         let mut take_address = |value: Value, nodes: &mut [Node]| {
-            if value.is_constant() && module.as_int(value).is_none() && seen.insert(value) {
+            if seen.insert(value) {
                 module.for_each_global_in(value, |global| {
                     if let Some(node) = nodes.get_mut(global.index()) {
                         node.is_address_taken = true;
@@ -44,10 +44,17 @@ impl CallGraph {
         {
             take_address(value, &mut nodes);
         }
+        let may_hold_global = |value: Value| match value.as_const() {
+            Some(constant) => !matches!(
+                module.const_data(constant).kind,
+                ConstKind::Int(_) | ConstKind::Zero
+            ),
+            None => value.is_constant(),
+        };
         let (mut sites, mut edges) = (Vec::new(), Vec::new());
         let mut latest_caller = vec![None; bound];
         for function in module.functions() {
-            for inst in function.all_insts() {
+            function.all_insts().for_each(|inst| {
                 let call = function.call(inst);
                 let callee = call
                     .and_then(|call| call.called_function())
@@ -60,9 +67,11 @@ impl CallGraph {
                 }
                 nodes[function.id.index()].calls_indirectly |= call.is_some() && callee.is_none();
                 for &operand in &function.operands(inst)[usize::from(callee.is_some())..] {
-                    take_address(operand, &mut nodes);
+                    if may_hold_global(operand) {
+                        take_address(operand, &mut nodes);
+                    }
                 }
-            }
+            });
         }
         let callees = Lists::group(bound, edges.iter().copied());
         let members = find_groups(module, &callees, &mut nodes);

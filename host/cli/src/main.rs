@@ -71,10 +71,12 @@ fn on_worker_threads(jobs: Option<NonZeroUsize>, work: impl FnOnce() -> Result +
     /// More threads than this only use up address space.
     const MOST_THREADS: usize = 256;
     let threads = jobs.or_else(|| std::thread::available_parallelism().ok());
+    // Under a limit on address space, the stacks take no more than an eighth of it.
+    let most = (platform::address_space_limit() / 8 / STACK_SIZE).clamp(1, MOST_THREADS);
     let cannot_start = |error: &dyn std::error::Error| Error::new(format!("cannot start: {error}"));
     rescue::start().map_err(|error| cannot_start(&error))?;
     rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS))
+        .num_threads(threads.map_or(1, NonZeroUsize::get).min(most))
         .stack_size(STACK_SIZE)
         .thread_name(|index| format!("worker-{index}"))
         .start_handler(|_| platform::prepare_thread(STACK_SIZE))

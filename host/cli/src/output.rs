@@ -11,11 +11,21 @@ use crate::error::{Error, Result};
 use crate::platform;
 use crate::temporary::Temporary;
 
+/// How much is written before the system is asked to start storing it.
+const STORED_AT_ONCE: usize = 512 << 10;
 /// As many symbolic links as Linux follows.
 const MOST_LINKS: usize = 40;
 
 /// What results are written to.
-pub type Sink<'a> = BufWriter<&'a File>;
+pub type Sink<'a> = BufWriter<Destination<'a>>;
+
+/// A file that is being written.
+pub struct Destination<'a> {
+    file: &'a File,
+    /// If it is to replace a file, how many bytes the system has not been asked to store yet. Some
+    /// file systems store them all at the rename, when no other work is left to overlap with.
+    unstored: Option<usize>,
+}
 
 /// An output that has been written, but has not yet replaced the old file.
 #[must_use]
@@ -57,22 +67,41 @@ impl Staged {
     }
 }
 
+impl Write for Destination<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.write(bytes)?;
+        if let Some(unstored) = &mut self.unstored {
+            *unstored += written;
+            if *unstored >= STORED_AT_ONCE {
+                platform::start_storing(self.file);
+                *unstored = 0;
+            }
+        }
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
 fn try_stage(
     path: &Path,
     produce: impl FnOnce(&mut Sink<'_>) -> io::Result<()>,
 ) -> io::Result<Staged> {
-    let fill = |file: &File| {
-        let mut sink = BufWriter::with_capacity(1 << 16, file);
+    let fill = |file: &File, is_replacement: bool| {
+        let unstored = is_replacement.then_some(0);
+        let mut sink = BufWriter::with_capacity(1 << 16, Destination { file, unstored });
         produce(&mut sink)?;
         sink.flush()
     };
     let target = follow_links(path)?;
     if is_standard_output(&target) {
-        return fill(platform::standard_output()?).map(|()| Staged(None));
+        return fill(platform::standard_output()?, false).map(|()| Staged(None));
     }
     let old = fs::metadata(&target).ok();
     if platform::names_open_file(&target) || old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fill(&File::options().append(true).open(&target)?).map(|()| Staged(None));
+        return fill(&File::options().append(true).open(&target)?, false).map(|()| Staged(None));
     }
     // A rename would replace a file that the user has protected from writing.
     if let Err(error) = File::options().write(true).open(&target)
@@ -81,11 +110,11 @@ fn try_stage(
         return Err(error);
     }
     let (temporary, file) = Temporary::file_in(target.parent().unwrap_or(Path::new(".")))?;
-    if let Some(old) = old {
+    if let Some(old) = &old {
         // Some file systems have no permissions to set.
         let _ = file.set_permissions(old.permissions());
     }
-    fill(&file)?;
+    fill(&file, old.is_some())?;
     Ok(Staged(Some((temporary, target))))
 }
 

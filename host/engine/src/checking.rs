@@ -4,9 +4,8 @@ use passloom_analysis::FunctionAnalyses;
 use passloom_ir::{AttrPosition, Function, Global, GlobalData, GlobalKind, Module};
 use passloom_text::Names;
 use passloom_verify::{
-    Problem, Severity, verify_function, verify_global, verify_globals, verify_module,
+    Problem, Severity, verify_function, verify_global, verify_globals_and, verify_module,
 };
-use rayon::prelude::*;
 
 use crate::Settings;
 
@@ -55,16 +54,7 @@ pub(crate) fn check_changes(
         .filter_map(|&id| after.function(id))
         .filter(needs_body_check)
         .collect();
-    let (mut problems, in_bodies): (_, Vec<_>) = rayon::join(
-        || verify_globals(after),
-        || {
-            functions
-                .par_iter()
-                .flat_map_iter(|&function| verify_function(function, &FunctionAnalyses::default()))
-                .collect()
-        },
-    );
-    problems.extend(in_bodies);
+    let problems = verify_globals_and(after, &functions);
     verdict(after, None, problems, settings)
 }
 

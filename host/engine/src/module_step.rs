@@ -1,6 +1,7 @@
 //! A module pass: it runs alone on a copy that shares all that it does not change.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use passloom_ir::{Context, Global, Module};
 
@@ -31,6 +32,8 @@ impl Runner<'_> {
         };
         let mut module = Module::clone(&self.module);
 
+        let is_done = Arc::new(AtomicBool::new(false));
+        prepare_uses_meanwhile(&self.module, &is_done);
         let entered = activity::enter_pass(step, before.clone());
         let result = step.pass.run(&mut Invocation {
             step,
@@ -41,6 +44,7 @@ impl Runner<'_> {
             findings: &mut outcome.findings,
         });
         drop(entered);
+        is_done.store(true, Ordering::Relaxed);
         outcome.elapsed = outcome.started.elapsed();
 
         let mismatch = self
@@ -145,6 +149,21 @@ impl Runner<'_> {
         }
         Ok(())
     }
+}
+
+/// The pass runs on one thread, and most look at uses all over the module. So another thread, if one
+/// is idle, builds the use lists. They are the same whoever builds them.
+fn prepare_uses_meanwhile(module: &Arc<Module>, is_done: &Arc<AtomicBool>) {
+    let (module, is_done) = (Arc::downgrade(module), Arc::clone(is_done));
+    rayon::spawn(move || {
+        let Some(module) = module.upgrade() else {
+            return;
+        };
+        let functions = module.functions();
+        functions
+            .take_while(|_| !is_done.load(Ordering::Relaxed))
+            .for_each(|function| function.prepare_uses());
+    });
 }
 
 /// The globals that were added, erased or changed.

@@ -269,7 +269,8 @@ impl Call<'_> {
         }
     }
 
-    fn bundle_effects(self) -> MemoryEffects {
+    /// What memory its operand bundles may access, whatever the callee does.
+    pub fn bundle_effects(self) -> MemoryEffects {
         if self.site.bundles.is_empty() || self.intrinsic() == Some(Intrinsic::Assume) {
             return MemoryEffects::NONE;
         }

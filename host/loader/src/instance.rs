@@ -24,6 +24,8 @@ pub struct FoundAnalysis {
     pub library: Arc<Library>,
     /// Whether it is handed a function or the module.
     pub kind: PassKind,
+    /// Where the analyses come from that it asks for itself.
+    pub analyses: Arc<dyn AnalysisSource>,
 }
 
 /// A pass or analysis, and the state that it made from its options.

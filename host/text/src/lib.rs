@@ -1,6 +1,6 @@
 //! Reads and writes LLVM IR as text, in the spelling of any release from 14 to 22.
 //!
-//! [`parse`] finds the top-level items in one cheap serial scan and reads them in parallel. [`write()`]
+//! [`parse`] finds the top-level items in one cheap scan and reads them in parallel. [`write()`]
 //! prints everything from the IR, also in parallel. What is not understood is kept and printed back,
 //! and nothing is upgraded.
 

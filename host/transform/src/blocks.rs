@@ -99,7 +99,8 @@ pub fn erase_blocks(editor: &mut Editor<'_>, blocks: &[Block]) -> Result<(), Ins
     for &block in blocks {
         let defined = body.insts(block).map(Value::from).chain([block.into()]);
         for Use { user, index } in defined.flat_map(|value| body.uses(value)) {
-            if doomed.contains(&body.block_of(user)) {
+            let place = body.block_of(user);
+            if place == block || doomed.contains(&place) {
                 continue;
             }
             if body.opcode(user) != Opcode::Phi || !is_doomed(body.operands(user)[index | 1]) {

@@ -6,9 +6,12 @@ use passloom_ir::{
     MdNode, MdNodeData, MdValue, Opcode, Place, Symbol, Value,
 };
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::debug_info::{Destination, Rehoming};
 use crate::line_zero;
+
+const SPARE: usize = 8;
 
 /// What stands for each instruction, parameter and block in a copy.
 pub type Correspondence = FxHashMap<Value, Value>;
@@ -62,6 +65,14 @@ pub fn copy_blocks(
             .insts_and_records(block)
             .filter(move |&inst| keeps_records || !source.is_record(inst))
     };
+
+    let (insts, slots) = (plan.blocks.iter().flat_map(|&block| originals(block)))
+        .fold((0, 0), |(insts, slots), inst| {
+            (insts + 1, slots + source.operands(inst).len())
+        });
+    // A few more nearly always follow, to lead into the copy and out of it.
+    editor.reserve(plan.blocks.len() + SPARE, insts + SPARE, slots + 2 * SPARE);
+    map.reserve(plan.blocks.len() + insts);
 
     // Ids are given out in order, so every copy has its id before the first is made.
     let mut ids = (editor.body().inst_id_bound()..).map(Inst::new);
@@ -140,7 +151,7 @@ impl<'a> Copier<'a> {
         }
     }
 
-    fn operands(&mut self, inst: Inst, map: &Correspondence) -> Option<Vec<Value>> {
+    fn operands(&mut self, inst: Inst, map: &Correspondence) -> Option<SmallVec<[Value; 8]>> {
         let (source, is_local) = (self.plan.source, self.is_local);
         let stand_in = |&value: &Value| match value.is_local() {
             true => map.get(&value).copied().or(is_local.then_some(value)),
@@ -158,7 +169,7 @@ impl<'a> Copier<'a> {
         };
         let or_gone =
             |value| stand_in(value).unwrap_or_else(|| source.module.poison(source.type_of(*value)));
-        let mut operands: Vec<Value> = operands.iter().map(or_gone).collect();
+        let mut operands: SmallVec<[Value; 8]> = operands.iter().map(or_gone).collect();
         if let (DebugInfo::Moved(rehoming), Some(variable), Some(location)) = (
             &mut self.debug_info,
             operands[0].as_metadata(),
@@ -184,12 +195,17 @@ impl<'a> Copier<'a> {
             // What was an argument may now be the function's own stack.
             data.flags -= Flags::TAIL;
         }
-        if data.attachments != Attachments::EMPTY {
-            let module = self.plan.source.module;
+        let module = self.plan.source.module;
+        let changes = |attachment: &Attachment| {
+            is_identity(attachment) || self.dropped_kinds.contains(&attachment.kind)
+        };
+        if data.attachments != Attachments::EMPTY
+            && module.attachments(data.attachments).iter().any(changes)
+        {
             let mut attachments: Vec<Attachment> = module.attachments(data.attachments).to_vec();
             attachments.retain(|attachment| !self.dropped_kinds.contains(&attachment.kind));
             for attachment in &mut attachments {
-                if matches!(attachment.kind, Symbol::LOOP | Symbol::DI_ASSIGN_ID) {
+                if is_identity(attachment) {
                     attachment.node = self.identity(attachment.node);
                 }
             }
@@ -234,4 +250,9 @@ impl<'a> Copier<'a> {
         self.identities.insert(original, copy);
         copy
     }
+}
+
+/// Whether the node stands for one loop or assignment, so that a copy needs its own.
+fn is_identity(attachment: &Attachment) -> bool {
+    matches!(attachment.kind, Symbol::LOOP | Symbol::DI_ASSIGN_ID)
 }

@@ -83,14 +83,26 @@ pub fn verify_globals(module: &Module) -> Vec<Problem> {
     checker.problems
 }
 
+/// Checks these bodies, and all that can change outside the bodies, in parallel.
+pub fn verify_globals_and(module: &Module, functions: &[Function<'_>]) -> Vec<Problem> {
+    beside_bodies(module, functions, || verify_globals(module))
+}
+
 /// Checks everything, in parallel. The problems come in the same order for any number of threads.
 pub fn verify_module(module: &Module) -> Vec<Problem> {
-    let functions: Vec<_> = module.functions().collect();
-    let outside_bodies = || {
+    beside_bodies(module, &Vec::from_iter(module.functions()), || {
         let mut problems = verify_globals(module);
         problems.extend(metadata::numbered_nodes(module));
         problems
-    };
+    })
+}
+
+/// The problems that `outside` finds, and then those in the bodies of `functions`.
+fn beside_bodies(
+    module: &Module,
+    functions: &[Function<'_>],
+    outside: impl FnOnce() -> Vec<Problem> + Send,
+) -> Vec<Problem> {
     let checker = || Checker::new(module);
     let body = |checker: &mut Checker<'_>, &function: &Function<'_>| {
         checker.body(function, &FunctionAnalyses::default());
@@ -106,9 +118,9 @@ pub fn verify_module(module: &Module) -> Vec<Problem> {
             let in_bodies = functions
                 .iter()
                 .flat_map(|function| body(&mut checker, function));
-            (outside_bodies(), in_bodies.collect())
+            (outside(), in_bodies.collect())
         } else {
-            rayon::join(outside_bodies, || {
+            rayon::join(outside, || {
                 functions
                     .par_iter()
                     .map_init(checker, body)

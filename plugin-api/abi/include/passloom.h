@@ -23,7 +23,7 @@ extern "C" {
 #endif
 
 // How many calls this header has. A host with fewer refuses the plugin.
-#define PASSLOOM_ABI_LEVEL 310
+#define PASSLOOM_ABI_LEVEL 316
 
 typedef struct PassloomApi PassloomApi;
 
@@ -1244,6 +1244,20 @@ typedef struct {
   PassloomValueListList groups;
 } PassloomCallGraph;
 
+typedef struct { const PassloomOpcode *data; size_t length; } PassloomOpcodeList;
+
+typedef struct { bool present; PassloomOpcodeList value; } PassloomOptionalOpcodeList;
+
+// An edge of the control flow.
+typedef struct {
+  // The block that it leaves.
+  PassloomBlock from;
+  // The block that it leads to.
+  PassloomBlock to;
+} PassloomEdge;
+
+typedef struct { const PassloomEdge *data; size_t length; } PassloomEdgeList;
+
 // The functions of one pass. Any but `run` may be null.
 typedef struct {
   // sizeof(PassloomPassDescriptor)
@@ -1464,6 +1478,7 @@ struct PassloomApi {
   bool (*has_attribute)(PassloomContext *cx, PassloomValue holder, PassloomAttributePosition position, PassloomText name);
   void (*add_attribute)(PassloomContext *cx, PassloomValue holder, PassloomAttributePosition position, PassloomText text);
   void (*remove_attribute)(PassloomContext *cx, PassloomValue holder, PassloomAttributePosition position, PassloomText name);
+  void (*inherit_attributes)(PassloomContext *cx, PassloomValue function, PassloomValue parent);
   uint32_t (*memory_effects)(PassloomContext *cx, PassloomValue value);
   void (*set_memory_effects)(PassloomContext *cx, PassloomValue holder, uint32_t effects);
   uint32_t (*declared_captures)(PassloomContext *cx, PassloomValue holder, uint32_t index);
@@ -1596,6 +1611,11 @@ struct PassloomApi {
   bool (*is_certain_to_run)(PassloomContext *cx, PassloomValue instruction, PassloomLoop of);
   PassloomCallGraph (*call_graph)(PassloomContext *cx);
   bool (*has_exact_definition)(PassloomContext *cx, PassloomValue function);
+  PassloomValueList (*region_instructions)(PassloomContext *cx, PassloomBlockList blocks, PassloomOptionalOpcodeList opcodes);
+  PassloomValueList (*region_inputs)(PassloomContext *cx, PassloomBlockList blocks);
+  PassloomValueList (*region_outputs)(PassloomContext *cx, PassloomBlockList blocks);
+  PassloomEdgeList (*region_entries)(PassloomContext *cx, PassloomBlockList blocks);
+  PassloomBlockList (*region_exits)(PassloomContext *cx, PassloomBlockList blocks);
 };
 
 // Fails the pass with a message for the user. The pass should return soon after.
@@ -1675,6 +1695,7 @@ static inline void passloom_statistic_add(PassloomContext *cx, PassloomText name
 
 // Whether the step applies to a defined function: `only` and `skip` take it, and it is not
 // `optnone` or the pass runs on those. A module pass should leave other functions alone.
+// An analysis may not ask.
 static inline bool passloom_is_selected(PassloomContext *cx, PassloomValue function) {
   return cx->api->is_selected(cx, function);
 }
@@ -1684,19 +1705,21 @@ static inline uint32_t passloom_llvm_version(PassloomContext *cx) {
   return cx->api->llvm_version(cx);
 }
 
-// A number that depends only on the run's seed, the step, and the function or loop.
+// A number that depends only on the run's seed, the step, and the function or loop. It may
+// differ between hosts. An analysis may not ask.
 static inline uint64_t passloom_random_seed(PassloomContext *cx) {
   return cx->api->random_seed(cx);
 }
 
 // Appends to a file that the host writes once the run has succeeded. What different functions
-// append comes out in function order.
+// append comes out in function order. The path is relative, and has no `..`.
 static inline void passloom_append_to_side_file(PassloomContext *cx, PassloomText path, PassloomUint8List bytes) {
   cx->api->append_to_side_file(cx, path, bytes);
 }
 
 // The result of the analysis that some plugin defines under this name: for a defined
-// function, or for the module if that is null. The host runs it unless it is cached.
+// function, or for the module if that is null. The host runs it unless it is cached, and drops
+// its remarks, statistics and side files. The asking plugin's own analysis comes first.
 static inline PassloomUint8List passloom_analysis_result(PassloomContext *cx, PassloomText name, PassloomValue function) {
   return cx->api->analysis_result(cx, name, function);
 }
@@ -1707,11 +1730,12 @@ static inline void passloom_set_analysis_result(PassloomContext *cx, PassloomUin
 }
 
 // A number that stands for a value in the result of an analysis, where a handle would expire.
+// It needs all 64 bits, has no order, and is good for one run.
 static inline uint64_t passloom_value_token(PassloomContext *cx, PassloomValue value) {
   return cx->api->value_token(cx, value);
 }
 
-// The value that a token stands for.
+// The value that a token stands for, which may have been erased.
 static inline PassloomValue passloom_value_from_token(PassloomContext *cx, uint64_t token) {
   return cx->api->value_from_token(cx, token);
 }
@@ -1721,7 +1745,7 @@ static inline uint64_t passloom_block_token(PassloomContext *cx, PassloomBlock b
   return cx->api->block_token(cx, block);
 }
 
-// The block that a token stands for.
+// The block that a token stands for, which may have been erased.
 static inline PassloomBlock passloom_block_from_token(PassloomContext *cx, uint64_t token) {
   return cx->api->block_from_token(cx, token);
 }
@@ -1756,8 +1780,8 @@ static inline PassloomOptionalUint64 passloom_type_length(PassloomContext *cx, P
   return cx->api->type_length(cx, ty);
 }
 
-// The fields of a struct, the parameters of a function type, or else the one element type of
-// an array, vector or typed pointer.
+// The fields of a struct, the parameters of a function or target type, or else the one element
+// type of an array, vector or typed pointer.
 static inline PassloomTypeList passloom_type_members(PassloomContext *cx, PassloomType ty) {
   return cx->api->type_members(cx, ty);
 }
@@ -1772,7 +1796,7 @@ static inline bool passloom_type_is_variadic(PassloomContext *cx, PassloomType t
   return cx->api->type_is_variadic(cx, ty);
 }
 
-// Whether a struct has no padding.
+// Whether a struct is packed: written `<{ ... }>`.
 static inline bool passloom_type_is_packed(PassloomContext *cx, PassloomType ty) {
   return cx->api->type_is_packed(cx, ty);
 }
@@ -1914,13 +1938,13 @@ static inline PassloomValue passloom_operand(PassloomContext *cx, PassloomValue 
   return cx->api->operand(cx, value, index);
 }
 
-// The uses of an instruction, an argument, a global, or a constant that has operands. Their
-// order is the same in every run.
+// The uses of an instruction, an argument, a global, or a constant that has operands. Other
+// constants have none. Their order is the same in every run.
 static inline PassloomUseList passloom_uses(PassloomContext *cx, PassloomValue value) {
   return cx->api->uses(cx, value);
 }
 
-// How many uses a value has, counting no further than `limit`.
+// How many `uses` a value has, counting no further than `limit`.
 static inline uint32_t passloom_count_uses(PassloomContext *cx, PassloomValue value, uint32_t limit) {
   return cx->api->count_uses(cx, value, limit);
 }
@@ -2020,7 +2044,8 @@ static inline PassloomValue passloom_constant_address(PassloomContext *cx, Passl
   return cx->api->constant_address(cx, source, base, indices, in_bounds);
 }
 
-// The address of a block, which must be one that the pass may edit.
+// The address of a block, which must be one that the pass may edit: its address is taken from
+// now on, whether or not the constant is used.
 static inline PassloomValue passloom_constant_block_address(PassloomContext *cx, PassloomBlock block) {
   return cx->api->constant_block_address(cx, block);
 }
@@ -2373,7 +2398,8 @@ static inline void passloom_move_instruction(PassloomContext *cx, PassloomValue 
   cx->api->move_instruction(cx, instruction, to);
 }
 
-// Sets or clears a flag. One that the dialect cannot express is left out.
+// Sets or clears a flag. One that the dialect cannot express is left out. `tail`, `musttail`
+// and `notail` replace each other.
 static inline void passloom_set_flag(PassloomContext *cx, PassloomValue instruction, PassloomFlag flag, bool is_set) {
   cx->api->set_flag(cx, instruction, flag, is_set);
 }
@@ -2489,7 +2515,8 @@ static inline PassloomAttributeList passloom_attributes(PassloomContext *cx, Pas
   return cx->api->attributes(cx, holder, position);
 }
 
-// The attribute with this keyword or key: the holder's own or, for a call, the callee's.
+// The attribute with this keyword or key: the holder's own or, for a call, the callee's, unless
+// a bundle makes that untrue. A keyword never finds a string attribute.
 static inline PassloomOptionalAttribute passloom_find_attribute(PassloomContext *cx, PassloomValue holder, PassloomAttributePosition position, PassloomText name) {
   return cx->api->find_attribute(cx, holder, position, name);
 }
@@ -2504,9 +2531,15 @@ static inline void passloom_add_attribute(PassloomContext *cx, PassloomValue hol
   cx->api->add_attribute(cx, holder, position, text);
 }
 
-// Removes the attribute with this keyword or key, in whichever spelling the dialect has.
+// Removes the attribute with this keyword or key, in whichever spelling the dialect has. With
+// `readonly` or one of its kin goes all that the holder states about memory, if that implies it.
 static inline void passloom_remove_attribute(PassloomContext *cx, PassloomValue holder, PassloomAttributePosition position, PassloomText name) {
   cx->api->remove_attribute(cx, holder, position, name);
+}
+
+// Adds to a function those attributes of `parent` as a whole that are inherited.
+static inline void passloom_inherit_attributes(PassloomContext *cx, PassloomValue function, PassloomValue parent) {
+  cx->api->inherit_attributes(cx, function, parent);
 }
 
 // What memory a function or instruction may access: two bits for each kind, the low one for
@@ -3190,6 +3223,31 @@ static inline PassloomCallGraph passloom_call_graph(PassloomContext *cx) {
 // and it is neither `naked` nor an unsplit coroutine.
 static inline bool passloom_has_exact_definition(PassloomContext *cx, PassloomValue function) {
   return cx->api->has_exact_definition(cx, function);
+}
+
+// The instructions of the blocks, block by block: all, or those with one of some opcodes.
+static inline PassloomValueList passloom_region_instructions(PassloomContext *cx, PassloomBlockList blocks, PassloomOptionalOpcodeList opcodes) {
+  return cx->api->region_instructions(cx, blocks, opcodes);
+}
+
+// The arguments and outside instructions that the blocks use, in the order of their first uses.
+static inline PassloomValueList passloom_region_inputs(PassloomContext *cx, PassloomBlockList blocks) {
+  return cx->api->region_inputs(cx, blocks);
+}
+
+// The instructions of the blocks that are used outside them, in order.
+static inline PassloomValueList passloom_region_outputs(PassloomContext *cx, PassloomBlockList blocks) {
+  return cx->api->region_outputs(cx, blocks);
+}
+
+// The edges that come into the blocks from outside.
+static inline PassloomEdgeList passloom_region_entries(PassloomContext *cx, PassloomBlockList blocks) {
+  return cx->api->region_entries(cx, blocks);
+}
+
+// The outside blocks that the blocks go to, in the order of the first edges to them.
+static inline PassloomBlockList passloom_region_exits(PassloomContext *cx, PassloomBlockList blocks) {
+  return cx->api->region_exits(cx, blocks);
 }
 
 #ifdef __cplusplus

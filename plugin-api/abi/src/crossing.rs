@@ -65,6 +65,10 @@ pub struct Optional<T> {
     pub value: T,
 }
 
+/// The number of a code that this side has no name for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct UnknownCode(pub(crate) u32);
+
 /// Marks the types whose `Option` crosses as an [`Optional`].
 pub trait HasNoNull: Crossing {}
 

@@ -32,7 +32,7 @@ pub use abi_stable;
 pub use caller::{CallRefused, Caller};
 pub use codes::*;
 pub use context::{Context, Opaque};
-pub use crossing::{Crossing, Keeper, List, Optional, Text};
+pub use crossing::{Crossing, Keeper, List, Optional, Text, UnknownCode};
 pub use descriptor::*;
 pub use handles::*;
 pub use root::{C_ENTRY_SYMBOL, PassAt, Root, RootRef};

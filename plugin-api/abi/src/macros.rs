@@ -51,20 +51,26 @@ macro_rules! handles {
 }
 
 /// Declares enums that cross as `u32` newtypes. Numbers start at 1: zero, and any number that the
-/// receiver does not know, arrives as the added variant `Unknown`. So variants may be added.
+/// receiver does not know, arrives as the added variant `Unknown`, which keeps it and can be passed
+/// back. So variants may be added.
 macro_rules! codes {
     ($(
         $(#[doc = $doc:literal])*
         pub enum $name:ident { $($(#[doc = $variant_doc:literal])* $variant:ident = $value:literal,)* }
     )*) => {$(
         $(#[doc = $doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum $name {
-            /// One that is newer than this side of the boundary.
-            #[default]
-            Unknown = 0,
-            $($(#[doc = $variant_doc])* $variant = $value,)*
+            $($(#[doc = $variant_doc])* $variant,)*
+            /// One that is newer than this side of the boundary. It can be compared and passed back.
+            Unknown($crate::UnknownCode),
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::from_code(0)
+            }
         }
 
         impl $name {
@@ -73,7 +79,16 @@ macro_rules! codes {
             pub const fn from_code(code: u32) -> Self {
                 match code {
                     $($value => Self::$variant,)*
-                    _ => Self::Unknown,
+                    _ => Self::Unknown($crate::UnknownCode(code)),
+                }
+            }
+
+            /// The number by which it crosses the boundary.
+            #[inline]
+            pub const fn code(self) -> u32 {
+                match self {
+                    $(Self::$variant => $value,)*
+                    Self::Unknown($crate::UnknownCode(code)) => code,
                 }
             }
         }
@@ -99,7 +114,7 @@ macro_rules! codes {
 
                     #[inline]
                     fn lend(self, _: &mut $crate::Keeper) -> $name {
-                        $name(self as u32)
+                        $name(self.code())
                     }
 
                     #[inline]

@@ -55,7 +55,7 @@ impl<const N: usize> PassNote<N> {
             note_type: PASS_NOTE_TYPE,
             owner: OWNER,
             abi_level: ABI_LEVEL,
-            kind: kind as u32,
+            kind: kind.code(),
             strings: padded,
         }
     }

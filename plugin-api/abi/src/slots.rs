@@ -6,7 +6,8 @@
 //! Signatures are written in safe Rust types, each with a plain C form (see
 //! [`Crossing`](crate::Crossing)). No slot returns an error code. A call that the host refuses sets
 //! [`Context::failed`](crate::Context::failed), returns zeros and fails the pass. An outcome that
-//! a correct pass may meet, such as "no such function", is an `Option` or a code.
+//! a correct pass may meet, such as "no such function", is an `Option` or a code. Where a slot does
+//! not state the order of a list, it is the same in every run but may differ between hosts.
 
 use abi_stable::StableAbi;
 
@@ -81,6 +82,7 @@ pub mod memory;
 pub mod metadata;
 pub mod post_dominance;
 pub mod recurrences;
+pub mod regions;
 pub mod running;
 pub mod scalar_evolution;
 pub mod types;
@@ -107,4 +109,5 @@ topics! {
     recurrences,
     memory,
     call_graph,
+    regions,
 }

@@ -20,8 +20,10 @@ pub fn analysis(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Makes a struct the options of a pass, or an enum the choices of one option.
 #[proc_macro_attribute]
-pub fn options(_: TokenStream, item: TokenStream) -> TokenStream {
-    syn::parse(item)
+pub fn options(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    // Arguments are refused, so that a later release can give some a meaning.
+    syn::parse::<syn::parse::Nothing>(arguments)
+        .and_then(|_| syn::parse(item))
         .and_then(options::expand)
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()

@@ -34,7 +34,8 @@
 //!
 //! [`Value`], [`Block`] and the rest are small `Copy` handles into the host. They are good on the
 //! thread and during the call that received them. They can be compared and hashed but have no
-//! order: keep them in a `Vec` when order matters, and never walk a `HashMap` of them.
+//! order: keep them in a `Vec` when order matters, and never walk a [`HandleMap`] or
+//! any other hash table of them.
 //!
 //! The host checks every call. Misuse, such as an erased instruction or an edit of another
 //! function, ends the pass on the spot. The host then undoes it and names the call. So does a
@@ -61,7 +62,9 @@ pub use passloom_abi::slots::running::{Dependence, RemarkKind};
 pub use passloom_abi::slots::scalar_evolution::ScevKind;
 pub use passloom_abi::slots::types::{TypeKind, TypeLayout};
 pub use passloom_abi::slots::values::ValueKind;
-pub use passloom_abi::{AtomicOrdering, Flag, FloatPredicate, Linkage, Opcode, Visibility};
+pub use passloom_abi::{
+    AtomicOrdering, Flag, FloatPredicate, Linkage, Opcode, UnknownCode, Visibility,
+};
 pub use passloom_facts::{
     BigInt, CaptureSet, Captures, Int, KnownBits, MemoryAccess, MemoryEffects, MemoryLocation,
     Overflow, Predicate, Range, Signedness,
@@ -143,9 +146,21 @@ pub type Error = Box<dyn std::error::Error + Send + Sync>;
 /// What a pass that can fail returns.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
-/// All that most passes need.
+/// All that most passes need. It never grows, since a new name could clash with one of a plugin's.
 pub mod prelude {
-    pub use crate::*;
+    pub use crate::{
+        Aliasing, Annotations, AtomicOrdering, Atomicity, Attribute, Attributes, BackedgeCount,
+        BigInt, Block, Builder, Bundle, Call, CallGraph, Callee, CaptureReport, CaptureSet,
+        Captures, DebugRecord, DebugRecordKind, Dependence, Error, Flag, FloatPredicate, Function,
+        Global, GlobalFlag, GlobalOperand, GlobalString, HandleMap, HandleSet, InlineAssembly,
+        Inst, Int, KnownBits, LinkRole, Linkage, Loop, Mapping, MemoryAccess, MemoryEffects,
+        MemoryLocation, MemoryRegion, Metadata, MetadataKind, Module, Node, Opcode, Overflow, Phi,
+        Predicate, Property, Random, Range, Recurrence, Reduction, ReductionKind, RemarkKind,
+        Result, Scev, ScevKind, Signedness, SourceLocation, SsaUpdater, StripPolicy, Subject,
+        Switch, Type, TypeKind, TypeLayout, Use, Value, ValueAt, ValueKind, Variable, Visibility,
+        analysis, append_to_side_file, count, count_by, emit_remark, options, pass, pattern,
+        remark, remarks_wanted, serde, tracing,
+    };
 }
 
 /// What the macros expand to. It is no part of the API.

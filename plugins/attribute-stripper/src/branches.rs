@@ -1,8 +1,6 @@
 //! What it takes to do without a conditional branch: the blocks behind it run unconditionally, and
 //! where its paths join, selects choose what phis chose.
 
-use std::collections::HashMap;
-
 use passloom_sdk::prelude::*;
 
 use crate::Options;
@@ -31,7 +29,7 @@ pub struct Flow {
     /// The forks that end them, in the same order.
     pub forks: Vec<Fork>,
     /// How many edges lead to each target of a fork, and to the block that it jumps to.
-    edges_in: HashMap<Block, usize>,
+    edges_in: HandleMap<Block, usize>,
 }
 
 impl Fork {
@@ -134,7 +132,7 @@ impl Flow {
     pub fn of(function: Function) -> Self {
         let blocks = function.reverse_postorder();
         let forks: Vec<Fork> = blocks.iter().copied().filter_map(Fork::ending).collect();
-        let mut edges_in = HashMap::new();
+        let mut edges_in = HandleMap::default();
         for target in forks.iter().flat_map(|fork| fork.targets) {
             for block in [target].into_iter().chain(target.single_successor()) {
                 edges_in

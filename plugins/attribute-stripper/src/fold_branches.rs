@@ -11,8 +11,6 @@
 //! Either branch may have its targets the other way round. An `and` in place of the `select` would
 //! be wrong: `%b` may be poison when `%a` is false.
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
 use crate::Options;
@@ -21,7 +19,7 @@ use crate::motion::may_trap;
 use crate::refusal::{Reason, Refusals};
 
 pub fn run(flow: &Flow, options: &Options, refusals: &mut Refusals) -> bool {
-    let (mut pairs, mut folded_away) = (Vec::new(), HashSet::new());
+    let (mut pairs, mut folded_away) = (Vec::new(), HandleSet::default());
     for &first in &flow.forks {
         if folded_away.contains(&first.head) {
             continue;

@@ -12,8 +12,6 @@
 //! Definitions are visited before their uses, so a whole expression leaves in one sweep. Each
 //! instruction goes to the outermost loop that it can leave.
 
-use std::collections::{HashMap, HashSet};
-
 use passloom_sdk::prelude::*;
 
 use crate::Options;
@@ -51,10 +49,10 @@ pub fn run(flow: &Flow, options: &Options, refusals: &mut Refusals) -> bool {
 struct Plan {
     moves: Vec<Move>,
     /// The block that each instruction of `moves` will be in.
-    destinations: HashMap<Inst, Block>,
+    destinations: HandleMap<Inst, Block>,
     /// The loops that get a preheader now, so that the next round can hoist into it.
     entrances: Vec<Entrance>,
-    loops_with_entrance: HashSet<Loop>,
+    loops_with_entrance: HandleSet<Loop>,
 }
 
 struct Move {

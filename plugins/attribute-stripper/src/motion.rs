@@ -21,6 +21,7 @@ impl Policy {
             Self::ContextSensitive => StripPolicy::ContextSensitive,
             Self::UbImplying => StripPolicy::UbImplying,
         };
+        let keep_metadata = &Vec::from_iter(keep_metadata.iter().map(String::as_str));
         let stripped = inst.strip_facts(policy, keep_metadata);
         count_by("facts-stripped", stripped);
         stripped

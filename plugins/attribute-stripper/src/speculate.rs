@@ -10,8 +10,6 @@
 //!   %r = phi [ %v, arm ], [ %w, head ]
 //! ```
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
 use crate::Options;
@@ -35,7 +33,7 @@ pub fn run(flow: &Flow, options: &Options, refusals: &mut Refusals) -> bool {
         conditional.flatten(options);
     }
     // This comes last because a join may be the head of the next conditional.
-    let mut seen = HashSet::new();
+    let mut seen = HandleSet::default();
     for &Conditional { join, .. } in &conditionals {
         if seen.insert(join) && join.single_predecessor().is_some() {
             append_to_predecessor(join);

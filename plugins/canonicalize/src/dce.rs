@@ -1,7 +1,5 @@
 //! Dead code elimination by mark and sweep, so that cycles of dead phis go too.
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
 /// Erases the instructions that nothing with an effect depends on.
@@ -11,7 +9,7 @@ fn dce(function: Function) {
         .instructions()
         .into_iter()
         .partition(|inst| inst.is(Property::RemovableIfUnused));
-    let mut unmarked: HashSet<Value> = dead.iter().map(|&inst| inst.into()).collect();
+    let mut unmarked: HandleSet<Value> = dead.iter().map(|&inst| inst.into()).collect();
     while let Some(live) = pending.pop() {
         pending.extend(
             live.operands()

@@ -8,7 +8,6 @@
 //! ```
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
 
 use passloom_sdk::prelude::*;
 
@@ -62,7 +61,7 @@ fn accesses(slot: Inst) -> Result<Accesses, &'static str> {
         return Err("it is an array, or has a special meaning");
     };
     let is_marker = |inst: &Inst| inst.is(Property::LifetimeMarker);
-    let (mut by_block, mut markers, mut positions) = (Vec::new(), Vec::new(), HashMap::new());
+    let (mut by_block, mut markers, mut positions) = (Vec::new(), Vec::new(), HandleMap::default());
     for (user, used) in slot.users().into_iter().zip(slot.uses()) {
         match (user.opcode(), used.index) {
             (Opcode::Load, 0) | (Opcode::Store, 1) if user.is(Property::Volatile) => {
@@ -183,15 +182,12 @@ fn describe_variables(slot: Inst, definitions: impl Iterator<Item = (Option<Buil
     if records.is_empty() {
         return;
     }
+    records
+        .iter_mut()
+        .for_each(|record| record.kind = DebugRecordKind::Value);
     for (place, value) in definitions.filter_map(|(place, value)| Some((place?, value))) {
-        records.iter().for_each(|&record| {
-            place.debug_record(
-                DebugRecord {
-                    kind: DebugRecordKind::Value,
-                    ..record
-                },
-                value,
-            )
-        });
+        records
+            .iter()
+            .for_each(|&record| place.debug_record(record, value));
     }
 }

@@ -10,7 +10,7 @@
 //! Every parameter starts as `none`. When one turns out to capture more, as `%q` does, those that
 //! are passed to it are looked at again. A set only grows, and has eight bits, so that soon ends.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
 use passloom_sdk::prelude::*;
 
@@ -36,9 +36,9 @@ pub struct Finding {
 /// beyond their attributes.
 pub fn solve(
     parameters: &[Parameter],
-    unstated: &HashMap<(Function, usize), Captures>,
+    unstated: &HandleMap<(Function, usize), Captures>,
 ) -> Vec<Finding> {
-    let positions: HashMap<(Function, usize), usize> = (parameters.iter().enumerate())
+    let positions: HandleMap<(Function, usize), usize> = (parameters.iter().enumerate())
         .map(|(position, parameter)| ((parameter.function, parameter.index), position))
         .collect();
     let mut findings = vec![
@@ -50,7 +50,7 @@ pub fn solve(
     ];
     let mut passed_from = vec![Vec::new(); parameters.len()];
     let mut pending: VecDeque<usize> = (0..parameters.len()).collect();
-    let mut is_pending: HashSet<usize> = pending.iter().copied().collect();
+    let mut is_pending: HandleSet<usize> = pending.iter().copied().collect();
 
     while let Some(current) = pending.pop_front() {
         is_pending.remove(&current);

@@ -6,8 +6,6 @@
 
 mod fixed_point;
 
-use std::collections::HashMap;
-
 use passloom_sdk::prelude::*;
 
 use fixed_point::Parameter;
@@ -20,7 +18,7 @@ const FIRST_LLVM_WITH_CAPTURES: u32 = 21;
 fn infer_captures(module: Module) {
     let can_state_parts = module.llvm_version() >= FIRST_LLVM_WITH_CAPTURES;
     // What is known of a parameter but cannot be written on it still helps its callers.
-    let mut unstated = HashMap::new();
+    let mut unstated = HandleMap::default();
     for group in module.call_graph().groups() {
         let parameters: Vec<Parameter> = group.iter().copied().flat_map(candidates).collect();
         let findings = fixed_point::solve(&parameters, &unstated);

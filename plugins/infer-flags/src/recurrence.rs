@@ -9,8 +9,6 @@
 //!   %next = select %c, %update, %phi        ; or a phi, or %update itself
 //! ```
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
 /// How many values are looked at between the backedge and the updates.
@@ -65,7 +63,7 @@ impl Recurrence {
 /// The values other than itself that the phi may take on a backedge, seen through selects and phis.
 fn changes_of(phi: Phi, in_loop: Loop, on_backedges: impl Iterator<Item = Value>) -> Vec<Value> {
     let mut pending: Vec<Value> = on_backedges.collect();
-    let mut seen = HashSet::from([Value::from(phi)]);
+    let mut seen = HandleSet::from_iter([Value::from(phi)]);
     let mut changes = Vec::new();
     while let Some(value) = pending.pop() {
         if !seen.insert(value) {

@@ -19,8 +19,6 @@ mod casts;
 mod rewrite;
 mod width;
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
 use width::{Narrowing, Refusal};
@@ -36,7 +34,7 @@ struct Options {
 #[pass]
 fn reduction_shrink(function: Function, options: &Options) {
     let mut narrowings = Vec::new();
-    let mut taken = HashSet::<Inst>::new();
+    let mut taken = HandleSet::<Inst>::default();
     // Outer loops come first, because the chain of a nested sum includes the inner loop's phi.
     for phi in function
         .loops()
@@ -134,7 +132,7 @@ fn users_seeing_other_bits<'a>(narrowings: impl Iterator<Item = &'a Narrowing>) 
     let mut pending: Vec<Inst> = narrowings
         .flat_map(|narrowing| narrowing.cut_short.iter().copied())
         .collect();
-    let (mut users, mut seen) = (Vec::new(), HashSet::new());
+    let (mut users, mut seen) = (Vec::new(), HandleSet::default());
     while let Some(user) = pending.pop() {
         if seen.insert(user) {
             users.push(user);

@@ -3,8 +3,6 @@
 //! Each new link holds the low bits of its original, or all of them if that is narrow already. It
 //! has no flags: a sum that cannot wrap in 32 bits does in 8.
 
-use std::collections::{HashMap, HashSet};
-
 use passloom_sdk::Signedness::{Signed, Unsigned};
 use passloom_sdk::prelude::*;
 
@@ -27,8 +25,8 @@ pub fn narrow(reduction: &Reduction, narrowing: &Narrowing) {
     let links: Vec<Inst> = reduction.chain.iter().map(|&(link, _)| link).collect();
     let mut chain = NarrowChain {
         narrowing,
-        links: HashMap::new(),
-        terms: HashMap::new(),
+        links: HandleMap::default(),
+        terms: HandleMap::default(),
         wide_terms: Vec::new(),
     };
     for &link in &links {
@@ -46,7 +44,7 @@ pub fn narrow(reduction: &Reduction, narrowing: &Narrowing) {
     }
 
     // The users are looked up afresh: those of another reduction may have been rewritten.
-    let is_link: HashSet<Inst> = links.iter().copied().collect();
+    let is_link: HandleSet<Inst> = links.iter().copied().collect();
     for &link in &links {
         let mut users = link.users();
         users.retain(|user| !is_link.contains(user));
@@ -66,9 +64,9 @@ pub fn narrow(reduction: &Reduction, narrowing: &Narrowing) {
 struct NarrowChain<'a> {
     narrowing: &'a Narrowing,
     /// What stands for each link so far.
-    links: HashMap<Value, Value>,
+    links: HandleMap<Value, Value>,
     /// What stands for a term, from some point of a block on.
-    terms: HashMap<(Value, Block), Value>,
+    terms: HandleMap<(Value, Block), Value>,
     wide_terms: Vec<Inst>,
 }
 

@@ -4,7 +4,6 @@
 //! enough to be rebuilt by an extension. The phi is a link too, so a start value that can leave
 //! through it counts. A minimum or maximum also needs all that it compares to fit.
 
-use std::collections::HashMap;
 use std::fmt;
 
 use passloom_sdk::Signedness::{Signed, Unsigned};
@@ -19,7 +18,7 @@ pub struct Narrowing {
     /// How a narrowed minimum or maximum compares.
     pub comparison: Signedness,
     /// The links whose whole value an extension gives back, and which.
-    pub extensions: HashMap<Inst, Signedness>,
+    pub extensions: HandleMap<Inst, Signedness>,
     /// The users of the other links. They will see other high bits, which they do not demand.
     pub cut_short: Vec<Inst>,
 }
@@ -77,7 +76,7 @@ pub fn choose(reduction: &Reduction, min_width: u32) -> Result<Narrowing, Refusa
     let mut narrowing = Narrowing {
         width,
         comparison,
-        extensions: HashMap::new(),
+        extensions: HandleMap::default(),
         cut_short: Vec::new(),
     };
     for (exit, fit) in exits.into_iter().zip(fits) {
@@ -106,7 +105,7 @@ struct Exit {
 }
 
 fn exits_of(reduction: &Reduction) -> Result<Vec<Exit>, Refusal> {
-    let mut escapes = HashMap::<Value, Vec<Use>>::new();
+    let mut escapes = HandleMap::<Value, Vec<Use>>::default();
     for &escape in &reduction.escapes {
         escapes.entry(escape.get()).or_default().push(escape);
     }

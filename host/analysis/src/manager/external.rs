@@ -8,8 +8,17 @@ use rustc_hash::FxHashMap;
 
 use super::{Dependence, Ledger, QueryCounts};
 
-/// Results by name, each with the stamp `S` of what it was computed from.
-pub(crate) struct ExternalResults<S>(RefCell<FxHashMap<Box<str>, Entry<S>>>);
+/// Which analysis a result is of.
+#[derive(Clone, Copy, Debug)]
+pub struct ExternalName<'a> {
+    /// What passes ask for.
+    pub name: &'a str,
+    /// Stands for the library that defines it: two may use one name.
+    pub library: usize,
+}
+
+/// Results by library and name, each with the stamp `S` of what it was computed from.
+pub(crate) struct ExternalResults<S>(RefCell<FxHashMap<(usize, Box<str>), Entry<S>>>);
 
 struct Entry<S> {
     depends_on: Dependence,
@@ -29,11 +38,11 @@ impl<S: PartialEq> ExternalResults<S> {
     pub(crate) fn get(
         &self,
         ledger: &Ledger,
-        name: &str,
+        ExternalName { name, library }: ExternalName<'_>,
         stamp: impl FnOnce(Dependence) -> S,
     ) -> Option<Arc<[u8]>> {
         let entries = self.0.borrow();
-        let entry = entries.get(name)?;
+        let entry = entries.get(&(library, name.into()))?;
         if ledger.verifies() || entry.computed_at != stamp(entry.depends_on) {
             return None;
         }
@@ -48,7 +57,7 @@ impl<S: PartialEq> ExternalResults<S> {
     pub(crate) fn store(
         &self,
         ledger: &Ledger,
-        name: &str,
+        ExternalName { name, library }: ExternalName<'_>,
         (depends_on, computed_at): (Dependence, S),
         bytes: Arc<[u8]>,
         time: Duration,
@@ -59,7 +68,8 @@ impl<S: PartialEq> ExternalResults<S> {
             misses: 1,
             time,
         };
-        if let Some(old) = entries.get(name)
+        let key = (library, name.into());
+        if let Some(old) = entries.get(&key)
             && ledger.verifies()
             && (old.depends_on, &old.computed_at) == (depends_on, &computed_at)
         {
@@ -71,7 +81,7 @@ impl<S: PartialEq> ExternalResults<S> {
         }
         ledger.external.borrow_mut().add(name, counts);
         entries.insert(
-            name.into(),
+            key,
             Entry {
                 depends_on,
                 computed_at,

@@ -14,6 +14,7 @@ use passloom_ir::{Body, Function, Global, Module};
 
 pub use cells::Dependence;
 pub(crate) use cells::{Memo, Stamp, Whole};
+pub use external::ExternalName;
 use external::ExternalResults;
 pub use module::ModuleAnalyses;
 pub use stats::{AnalysisStats, QueryCounts};
@@ -91,7 +92,7 @@ impl<'a> Analyses<'a> {
 
     /// The stored result of an analysis that a plugin defines, unless it is out of date. A verifying
     /// cache always says `None`, and compares what is stored next with what it had.
-    pub fn external(self, name: &str) -> Option<Arc<[u8]>> {
+    pub fn external(self, name: ExternalName<'_>) -> Option<Arc<[u8]>> {
         let stamp = |depends_on: Dependence| depends_on.stamp(self.function);
         self.cache.external.get(self.ledger(), name, stamp)
     }
@@ -99,7 +100,7 @@ impl<'a> Analyses<'a> {
     /// Keeps the result of an analysis that a plugin defines, which took `elapsed` to compute.
     pub fn store_external(
         self,
-        name: &str,
+        name: ExternalName<'_>,
         depends_on: Dependence,
         result: Arc<[u8]>,
         elapsed: Duration,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use passloom_ir::{Module, Revision};
 
-use super::{AnalysisStats, Dependence, ExternalResults, Kind, Ledger, Stamp};
+use super::{AnalysisStats, Dependence, ExternalName, ExternalResults, Kind, Ledger, Stamp};
 use crate::CallGraph;
 
 /// The cached answers about a module. A query checks the revisions of all its bodies, so keep a
@@ -48,7 +48,7 @@ impl ModuleAnalyses {
     }
 
     /// Like [`Analyses::external`](crate::Analyses::external), for a result about the whole module.
-    pub fn external(&self, module: &Module, name: &str) -> Option<Arc<[u8]>> {
+    pub fn external(&self, module: &Module, name: ExternalName<'_>) -> Option<Arc<[u8]>> {
         self.external.get(&self.ledger, name, |depends_on| {
             ModuleStamp::new(module, depends_on)
         })
@@ -58,7 +58,7 @@ impl ModuleAnalyses {
     pub fn store_external(
         &self,
         module: &Module,
-        name: &str,
+        name: ExternalName<'_>,
         depends_on: Dependence,
         result: Arc<[u8]>,
         elapsed: Duration,

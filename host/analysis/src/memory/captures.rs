@@ -64,8 +64,9 @@ fn track(function: Function<'_>, pointer: Value, assumed: Assumed<'_>) -> Captur
         };
     }
     // The parts of the pointer that each value may carry.
-    let mut carried = FxHashMap::from_iter([(pointer, CaptureSet::ALL)]);
-    let mut pending = vec![pointer];
+    let mut carried = FxHashMap::with_capacity_and_hasher(28, Default::default());
+    carried.insert(pointer, CaptureSet::ALL);
+    let mut pending = smallvec::SmallVec::<[Value; 16]>::from_slice(&[pointer]);
     while let Some(value) = pending.pop() {
         let parts = carried[&value];
         for used in function.uses(value) {

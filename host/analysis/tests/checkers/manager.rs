@@ -82,6 +82,10 @@ fn a_body_in_mid_edit_can_be_analysed() {
     });
 }
 
+fn named(name: &str) -> passloom_analysis::ExternalName<'_> {
+    passloom_analysis::ExternalName { name, library: 1 }
+}
+
 #[test]
 fn external_results_last_as_long_as_what_they_depend_on() {
     let (mut module, cache, whole) = (
@@ -96,22 +100,28 @@ fn external_results_last_as_long_as_what_they_depend_on() {
     ];
     for (name, depends_on) in kinds {
         Analyses::new(function(&module, "f"), &cache).store_external(
-            name,
+            named(name),
             depends_on,
             Arc::from([1]),
             Duration::ZERO,
         );
-        whole.store_external(&module, name, depends_on, Arc::from([1]), Duration::ZERO);
+        whole.store_external(
+            &module,
+            named(name),
+            depends_on,
+            Arc::from([1]),
+            Duration::ZERO,
+        );
     }
     let kept = |module: &Module| {
         let kept = kinds.map(|(name, _)| {
             Analyses::new(function(module, "f"), &cache)
-                .external(name)
+                .external(named(name))
                 .is_some()
         });
         assert_eq!(
             kept,
-            kinds.map(|(name, _)| whole.external(module, name).is_some())
+            kinds.map(|(name, _)| whole.external(module, named(name)).is_some())
         );
         kept
     };
@@ -132,9 +142,9 @@ fn verifying_finds_a_result_that_depends_on_more_than_it_says() {
     let (module, cache) = (parse(TEXT), FunctionAnalyses::new(true));
     let analyses = Analyses::new(function(&module, "f"), &cache);
     for (result, is_wrong) in [(1, false), (1, false), (2, true)] {
-        assert_eq!(analyses.external("count"), None);
+        assert_eq!(analyses.external(named("count")), None);
         analyses.store_external(
-            "count",
+            named("count"),
             Dependence::ControlFlow,
             Arc::from([result]),
             Duration::ZERO,

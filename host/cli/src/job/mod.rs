@@ -11,7 +11,7 @@ pub mod reproducer;
 mod summary;
 
 use std::io::Write;
-use std::path::{Component, Path};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use passloom_engine::{Failure, Observer, Pass, PassStep, Report, Settings};
@@ -183,15 +183,8 @@ impl Job {
 /// Writes the side files of `report` under `folder`, but does not yet replace the old ones.
 pub fn stage_side_files(report: &Report, folder: &Path) -> Result<Vec<Staged>> {
     let stage = |(name, bytes): (&String, &Vec<u8>)| {
-        let stays_inside = Path::new(name)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
         let path = folder.join(name);
-        let Some(parent) = path.parent().filter(|_| stays_inside) else {
-            return Err(Error::new(format!(
-                "a pass wrote the side file `{name}`, which is outside `--side-dir`"
-            )));
-        };
+        let parent = path.parent().unwrap_or(folder);
         std::fs::create_dir_all(parent).map_err(Error::cannot("create", parent))?;
         output::stage(&path, |sink| sink.write_all(bytes))
     };

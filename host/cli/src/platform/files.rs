@@ -47,6 +47,21 @@ pub fn map_file(file: &File) -> io::Result<memmap2::Mmap> {
     unsafe { memmap2::MmapOptions::new().populate().map(file) }
 }
 
+/// Asks the system to start putting what has been written on the disk, and does not wait.
+pub fn start_storing(file: &File) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the call takes no pointers. It is only a hint, so its result does not matter.
+    unsafe {
+        libc::sync_file_range(
+            std::os::fd::AsRawFd::as_raw_fd(file),
+            0,
+            0,
+            libc::SYNC_FILE_RANGE_WRITE,
+        )
+    };
+    let _ = file;
+}
+
 /// Whether `path` is a program.
 pub fn is_executable(path: &Path) -> bool {
     path.metadata()

@@ -57,3 +57,14 @@ fn kill(group: u32) {
     // SAFETY: the call takes no pointers.
     unsafe { libc::killpg(group.cast_signed(), libc::SIGKILL) };
 }
+
+/// How many bytes of address space the process may have (`ulimit -v`).
+pub fn address_space_limit() -> usize {
+    let mut limit = libc::rlimit {
+        rlim_cur: libc::RLIM_INFINITY,
+        rlim_max: libc::RLIM_INFINITY,
+    };
+    // SAFETY: the record is live for the call, and is left as it is on an error.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    limit.rlim_cur.try_into().unwrap_or(usize::MAX)
+}

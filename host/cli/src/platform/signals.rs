@@ -47,6 +47,11 @@ thread_local! {
     static MAY_EXIT: Cell<bool> = const { Cell::new(false) };
 }
 
+unsafe extern "C" {
+    /// C11's hook for `quick_exit`, which the crate `libc` does not declare.
+    fn at_quick_exit(hook: extern "C" fn()) -> c_int;
+}
+
 /// Something that ends the process.
 pub enum Event {
     /// The user or the system asked it to stop, with this signal.
@@ -98,7 +103,10 @@ pub fn catch_crashes(threads: usize) {
     // Each call of `exit` uses up one hook, and one that found none left would end the process.
     for _ in 0..threads {
         // SAFETY: the hook lives as long as the process.
-        unsafe { libc::atexit(on_exit) };
+        unsafe {
+            libc::atexit(on_exit);
+            at_quick_exit(on_exit);
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::iter::successors;
 use cranelift_entity::PrimaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use super::Body;
+use super::{Body, with_room};
 use crate::{Block, Inst, Opcode};
 
 const RANK_STRIDE: u64 = 1 << 30;
@@ -156,6 +156,23 @@ impl Body {
 }
 
 impl Layout {
+    pub(crate) fn reserve(&mut self, blocks: usize, insts: usize) {
+        self.blocks.reserve(blocks);
+        self.insts.reserve(insts);
+    }
+
+    pub(crate) fn clone_with_room(&self) -> Self {
+        Self {
+            blocks: with_room(self.blocks.as_values_slice()).into(),
+            insts: with_room(self.insts.as_values_slice()).into(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn last(&self, block: Block) -> Option<Inst> {
+        self.blocks[block].last.expand()
+    }
+
     pub(crate) fn clear(&mut self) {
         self.blocks.clear();
         self.insts.clear();

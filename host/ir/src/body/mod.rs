@@ -222,6 +222,21 @@ impl Body {
             .map(|entry| entry.0)
     }
 
+    /// A copy that takes some additions before its arenas have to move.
+    pub(crate) fn clone_with_room(&self) -> Self {
+        Self {
+            params: self.params.clone(),
+            insts: with_room(self.insts.as_values_slice()).into(),
+            block_names: with_room(self.block_names.as_values_slice()).into(),
+            operands: with_room(&self.operands),
+            names: with_room(&self.names),
+            addresses: self.addresses.clone(),
+            layout: self.layout.clone_with_room(),
+            uses: self.uses.clone(),
+            ..*self
+        }
+    }
+
     pub(crate) fn set_local_name(&mut self, value: Value, name: &[u8]) {
         let mut stored = LocalName::default();
         if !name.is_empty() {
@@ -270,4 +285,10 @@ impl Body {
         self.layout.allocate_block();
         self.block_names.push(LocalName::default())
     }
+}
+
+fn with_room<T: Copy>(items: &[T]) -> Vec<T> {
+    let mut copy = Vec::with_capacity(items.len() + items.len() / 8 + 16);
+    copy.extend_from_slice(items);
+    copy
 }

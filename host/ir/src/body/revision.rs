@@ -1,5 +1,6 @@
 //! Stamps that tell whether something has been edited.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// A stamp that no other state of any body or module has. Equal stamps therefore mean equal
@@ -22,9 +23,18 @@ pub struct Revisions {
 }
 
 impl Revision {
+    /// Each thread takes stamps from a run of its own, so that edits share no counter.
+    #[inline]
     pub(crate) fn fresh() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+        const RUN: u64 = 1 << 16;
+        static NEXT_RUN: AtomicU64 = AtomicU64::new(RUN);
+        thread_local!(static NEXT: Cell<u64> = const { Cell::new(0) });
+        let stamp = match NEXT.get() {
+            next if next % RUN == 0 => NEXT_RUN.fetch_add(RUN, Ordering::Relaxed),
+            next => next,
+        };
+        NEXT.set(stamp + 1);
+        Self(stamp)
     }
 }
 

@@ -67,6 +67,12 @@ impl Body {
             .map(|used| self.block_of(used.user))
     }
 
+    /// Builds the use lists now, rather than when they are first needed.
+    pub fn prepare_uses(&self) {
+        self.use_lists();
+    }
+
+    #[inline]
     pub(crate) fn use_lists(&self) -> &UseLists {
         self.uses.get_or_init(|| UseLists::build(self))
     }
@@ -83,17 +89,17 @@ impl UseLists {
         lists.make_room(body.operands.len());
         lists.inst_heads.resize(body.inst_id_bound());
         lists.block_heads.resize(body.block_id_bound());
-        for inst in body
-            .blocks()
-            .flat_map(|block| body.insts_and_records(block))
-        {
-            for slot in body.insts[inst].slots() {
-                lists.link(slot, inst, body.operands[slot]);
+        for block in body.blocks() {
+            for inst in body.insts_and_records(block) {
+                for slot in body.insts[inst].slots() {
+                    lists.link(slot, inst, body.operands[slot]);
+                }
             }
         }
         lists
     }
 
+    #[inline]
     pub(crate) fn make_room(&mut self, slots: usize) {
         self.links.resize(
             slots,
@@ -105,7 +111,12 @@ impl UseLists {
         );
     }
 
+    pub(crate) fn reserve(&mut self, slots: usize) {
+        self.links.reserve(slots);
+    }
+
     /// Puts `slot` last on the list of `value`.
+    #[inline]
     pub(crate) fn link(&mut self, slot: usize, user: Inst, value: Value) {
         let Some(head) = self.head_mut(value) else {
             return;
@@ -143,6 +154,7 @@ impl UseLists {
         self.links[next as usize].previous = previous;
     }
 
+    #[inline]
     fn head(&self, value: Value) -> u32 {
         match value.kind() {
             ValueKind::Inst(inst) => self.inst_heads[inst],
@@ -152,6 +164,7 @@ impl UseLists {
         }
     }
 
+    #[inline]
     fn head_mut(&mut self, value: Value) -> Option<&mut u32> {
         match value.kind() {
             ValueKind::Inst(inst) => Some(&mut self.inst_heads[inst]),

@@ -74,6 +74,16 @@ impl<'a> Editor<'a> {
         inst
     }
 
+    /// Makes room for so many more blocks, instructions and operands.
+    pub fn reserve(&mut self, blocks: usize, insts: usize, operands: usize) {
+        let body = self.restructure(Reach::Cosmetic);
+        body.block_names.reserve(blocks);
+        body.insts.reserve(insts);
+        body.operands.reserve(operands);
+        body.layout.reserve(blocks, insts);
+        use_lists(body).reserve(operands);
+    }
+
     /// Moves an instruction or debug record. The records around it stay where they are.
     pub fn move_inst(&mut self, inst: Inst, place: Place) {
         let opcode = self.body.opcode(inst);
@@ -226,14 +236,8 @@ impl<'a> Editor<'a> {
 
     /// Erases a block and all that is in it. Branches and phis that name it are left to the caller.
     pub fn erase_block(&mut self, block: Block) {
-        for inst in self
-            .body
-            .insts_and_records(block)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-        {
-            self.erase(inst);
+        while let Some(last) = self.body.layout.last(block) {
+            self.erase(last);
         }
         self.restructure(Reach::ControlFlow)
             .layout
@@ -263,6 +267,9 @@ impl<'a> Editor<'a> {
     }
 
     fn touch(&mut self, reach: Reach) -> &mut Body {
+        if Arc::strong_count(self.body) > 1 {
+            *self.body = Arc::new(self.body.clone_with_room());
+        }
         let body = Arc::make_mut(self.body);
         let stamp = Revision::fresh();
         body.revisions.any = stamp;
@@ -286,26 +293,28 @@ fn reach_of(opcode: Opcode) -> Reach {
 }
 
 fn use_lists(body: &mut Body) -> &mut UseLists {
+    operands_and_use_lists(body).1
+}
+
+fn operands_and_use_lists(body: &mut Body) -> (&[Value], &mut UseLists) {
     let lists = body
         .uses
         .get_mut()
         .expect("use lists are built before an edit");
     lists.make_room(body.operands.len());
-    lists
+    (&body.operands, lists)
 }
 
 fn link_operands(body: &mut Body, inst: Inst) {
-    for slot in body.insts[inst].slots() {
-        let value = body.operands[slot];
-        use_lists(body).link(slot, inst, value);
-    }
+    let slots = body.insts[inst].slots();
+    let (operands, lists) = operands_and_use_lists(body);
+    slots.for_each(|slot| lists.link(slot, inst, operands[slot]));
 }
 
 fn unlink_operands(body: &mut Body, inst: Inst) {
-    for slot in body.insts[inst].slots() {
-        let value = body.operands[slot];
-        use_lists(body).unlink(slot, value);
-    }
+    let slots = body.insts[inst].slots();
+    let (operands, lists) = operands_and_use_lists(body);
+    slots.for_each(|slot| lists.unlink(slot, operands[slot]));
 }
 
 /// Spare slots belong to the run just before them, so an empty run has none.

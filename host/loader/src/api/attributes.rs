@@ -96,24 +96,35 @@ impl Host for Api<'_, '_> {
             self.lists(holder)?[0],
             self.position(holder, position)?,
         );
-        let is_about_memory = |kind| {
-            kind == AttrKind::Memory || promised_effects(module, &Attr::flag(kind)).is_some()
+        let states = |kind| {
+            let promised = promised_effects(module, &Attr::flag(kind));
+            promised.is_some_and(|promised| promised.contains(module.stated_memory_effects(list)))
         };
         let list = match (AttrKind::from_keyword(name.as_bytes()), position) {
             (Some(AttrKind::NoCapture | AttrKind::Captures), AttrPosition::Param(index)) => {
                 module.with_captures(list, index, Captures::ALL)
             }
-            (Some(kind), AttrPosition::Function)
-                if kind == AttrKind::Memory
-                    || (is_about_memory(kind) && module.dialect().has_memory_attribute()) =>
-            {
+            (Some(kind), AttrPosition::Function) if kind == AttrKind::Memory || states(kind) => {
                 module.with_memory_effects(list, MemoryEffects::ALL)
             }
             _ => module.with_attrs(list, position, |attrs| {
-                attrs.retain(|attr| name_of(module, attr) != name.as_bytes())
+                attrs.retain(|attr| !is_called(module, attr, &name))
             }),
         };
         self.set_list(holder, list)
+    }
+
+    fn inherit_attributes(&mut self, function: abi::Value, parent: abi::Value) -> SlotResult<()> {
+        self.function_id(function).and(self.function_id(parent))?;
+        let module = self.module();
+        let offered = module.attrs_at(self.lists(parent)?[0], AttrPosition::Function);
+        let inherited = offered
+            .iter()
+            .filter(|attr| module.attr_properties(attr.name).is_inherited);
+        let list = module.with_attrs(self.lists(function)?[0], AttrPosition::Function, |attrs| {
+            inherited.for_each(|attr| replace_or_add(attrs, attr.clone()));
+        });
+        self.set_list(function, list)
     }
 
     fn memory_effects(&mut self, value: abi::Value) -> SlotResult<u32> {
@@ -227,7 +238,15 @@ impl Api<'_, '_> {
         let call = scoped
             .as_inst()
             .and_then(|(function, inst)| function.call(inst));
-        call.map(|call| [call.site.attributes, call.callee_attributes()])
+        // A bundle may touch memory whatever the callee promises.
+        let of_callee =
+            |call: passloom_ir::Call<'_>| match (call.callee_attributes(), call.bundle_effects()) {
+                (list, MemoryEffects::NONE) => list,
+                (list, more) => call
+                    .module
+                    .with_memory_effects(list, call.module.stated_memory_effects(list).union(more)),
+            };
+        call.map(|call| [call.site.attributes, of_callee(call)])
             .ok_or_else(|| self.wrong_kind(scoped, "a function or call"))
     }
 
@@ -277,7 +296,7 @@ impl Api<'_, '_> {
         Ok(self.lists(holder)?.into_iter().find_map(|list| {
             let set = module.attrs_at(list, position);
             set.iter()
-                .rfind(|attr| name_of(module, attr) == name.as_bytes())
+                .rfind(|attr| is_called(module, attr, name))
                 .map(|attr| (attr, set))
         }))
     }
@@ -335,14 +354,16 @@ pub(super) fn with_attribute(
                 module.with_captures(list, index, Captures::NONE)
             }
             _ if properties.since > module.dialect().version => list,
-            _ => module.with_attrs(list, position, |attrs| {
-                match attrs.iter_mut().rfind(|old| old.name == attr.name) {
-                    Some(old) => *old = attr,
-                    None => attrs.push(attr),
-                }
-            }),
+            _ => module.with_attrs(list, position, |attrs| replace_or_add(attrs, attr)),
         },
     )
+}
+
+fn replace_or_add(attrs: &mut Vec<Attr>, attr: Attr) {
+    match attrs.iter_mut().rfind(|old| old.name == attr.name) {
+        Some(old) => *old = attr,
+        None => attrs.push(attr),
+    }
 }
 
 /// What one of the old spellings, such as `readonly`, says of a function.
@@ -366,6 +387,12 @@ fn promised_effects(module: &Module, attr: &Attr) -> Option<MemoryEffects> {
             |attrs| attrs.push(attr.clone()),
         ))
     })
+}
+
+/// A string attribute whose key is a keyword does not count as that keyword.
+fn is_called(module: &Module, attr: &Attr, name: &str) -> bool {
+    name_of(module, attr) == name.as_bytes()
+        && (attr.kind().is_some() || AttrKind::from_keyword(name.as_bytes()).is_none())
 }
 
 fn name_of<'m>(module: &'m Module, attr: &Attr) -> &'m [u8] {

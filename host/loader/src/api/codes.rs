@@ -21,7 +21,7 @@ macro_rules! coded {
             }
 
             fn from_code(code: abi::$code) -> SlotResult<Self> {
-                let found = Self::ALL.get((code as usize).wrapping_sub(1));
+                let found = Self::ALL.get((code.code() as usize).wrapping_sub(1));
                 found.copied().ok_or_else(|| misuse!("it was given an unknown {}", $what))
             }
         })*
@@ -47,10 +47,9 @@ coded! {
 
 /// The bit of a flag: its code says which.
 pub(super) fn flag_bit(flag: abi::Flag) -> SlotResult<Flags> {
-    let index = (flag as u32)
-        .checked_sub(1)
-        .ok_or_else(|| misuse!("it was given an unknown flag"))?;
-    Ok(Flags::from_bits_retain(1 << index))
+    let bit = 1u32.checked_shl(flag.code().wrapping_sub(1));
+    bit.and_then(Flags::from_bits)
+        .ok_or_else(|| misuse!("it was given an unknown flag"))
 }
 
 pub(super) fn flag_codes(flags: Flags) -> Vec<abi::Flag> {
@@ -75,5 +74,12 @@ fn flags_have_the_bits_of_their_codes() {
     for (code, bit) in pairs {
         assert_eq!((flag_bit(code), flag_codes(bit)), (Ok(bit), vec![code]));
     }
-    assert!(!flag_codes(Flags::all()).contains(&Unknown));
+    assert!(
+        !flag_codes(Flags::all())
+            .iter()
+            .any(|flag| matches!(flag, Unknown(_)))
+    );
+    for newer in [0, 24, 33, u32::MAX].map(abi::Flag::from_code) {
+        assert!(flag_bit(newer).is_err());
+    }
 }

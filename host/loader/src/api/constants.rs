@@ -53,6 +53,17 @@ impl Host for Api<'_, '_> {
                 .first()
                 .copied()
                 .filter(|first| lanes.iter().all(|lane| lane == first)),
+            // Before `splat`, a scalable one is its first lane, shuffled into all.
+            Some(ConstKind::Expr(shuffle)) if shuffle.opcode == Opcode::ShuffleVector => {
+                let is_zero = |value| value == module.const_zero(module.type_of_constant(value));
+                match module.const_kind(shuffle.operands[0]) {
+                    Some(ConstKind::Expr(insert)) if insert.opcode == Opcode::InsertElement => {
+                        (is_zero(shuffle.operands[2]) && is_zero(insert.operands[2]))
+                            .then(|| insert.operands[1])
+                    }
+                    _ => None,
+                }
+            }
             _ => None,
         };
         Ok(lane.map(|lane| self.constant_handle(lane)))

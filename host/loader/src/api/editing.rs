@@ -138,8 +138,14 @@ impl Host for Api<'_, '_> {
         } else if bits == Flags::NUSW {
             bits |= Flags::INBOUNDS;
         }
+        let tail_kinds = Flags::TAIL | Flags::MUSTTAIL | Flags::NOTAIL;
         self.edit(function.id, |editor| {
-            editor.update(inst, |data| data.flags.set(bits, is_set))
+            editor.update(inst, |data| {
+                if is_set && tail_kinds.intersects(bits) {
+                    data.flags -= tail_kinds;
+                }
+                data.flags.set(bits, is_set);
+            })
         })
     }
 

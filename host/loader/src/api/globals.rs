@@ -67,6 +67,7 @@ impl Host for Api<'_, '_> {
     }
 
     fn selected_functions(&mut self) -> SlotResult<Vec<abi::Value>> {
+        self.depend_on_step()?;
         let functions = self.module().functions().filter(|&function| {
             function.blocks().next().is_some() && self.invocation.is_selected(function)
         });
@@ -334,6 +335,9 @@ impl Host for Api<'_, '_> {
         global: abi::Value,
         which: GlobalString,
     ) -> SlotResult<Option<Vec<u8>>> {
+        if let GlobalString::Unknown(_) = which {
+            return Err(unknown_code());
+        }
         let symbol = string_field(&mut self.data(global)?.clone(), which)
             .ok()
             .and_then(|field| *field);
@@ -380,6 +384,7 @@ impl Host for Api<'_, '_> {
             (GlobalKind::Function(header), GlobalOperand::Personality) => header.personality,
             (GlobalKind::Function(header), GlobalOperand::Prefix) => header.prefix,
             (GlobalKind::Function(header), GlobalOperand::Prologue) => header.prologue,
+            (_, GlobalOperand::Unknown(_)) => return Err(unknown_code()),
             _ => None,
         };
         Ok(operand.map(|operand| self.constant_handle(operand)))

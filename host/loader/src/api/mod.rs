@@ -22,6 +22,7 @@ mod naming;
 mod points;
 mod post_dominance;
 mod recurrences;
+mod regions;
 mod running;
 mod scalar_evolution;
 mod types;

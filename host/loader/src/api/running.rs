@@ -1,5 +1,6 @@
 //! What a pass was handed, what it reports, and the analyses that other plugins define.
 
+use std::path::{Component, Path};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,8 +12,9 @@ use passloom_ir::{Function, Global};
 use serde_json::Map;
 
 use super::Api;
+use super::handles::Kind;
 use super::metadata::location_node;
-use crate::instance::Instance;
+use crate::instance::{FoundAnalysis, Instance};
 
 /// How deep analyses may ask for each other.
 const MAX_NESTED_ANALYSES: usize = 256;
@@ -97,6 +99,7 @@ impl Host for Api<'_, '_> {
     }
 
     fn is_selected(&mut self, function: abi::Value) -> SlotResult<bool> {
+        self.depend_on_step()?;
         let function = self
             .function(function)?
             .filter(|function| function.blocks().next().is_some());
@@ -108,6 +111,7 @@ impl Host for Api<'_, '_> {
     }
 
     fn random_seed(&mut self) -> SlotResult<u64> {
+        self.depend_on_step()?;
         let scope = &self.invocation.scope;
         let header = match scope {
             Scope::Function {
@@ -140,8 +144,14 @@ impl Host for Api<'_, '_> {
     }
 
     fn append_to_side_file(&mut self, path: String, bytes: Vec<u8>) -> SlotResult<()> {
-        if path.is_empty() || path.contains('\0') {
-            return Err(misuse!("{path:?} is no path"));
+        let parts = || {
+            Path::new(&path)
+                .components()
+                .filter(|part| *part != Component::CurDir)
+        };
+        let stays_inside = parts().all(|part| matches!(part, Component::Normal(_)));
+        if !stays_inside || parts().next().is_none() || path.contains('\0') {
+            return Err(misuse!("{path:?} is no path of a file under `--side-dir`"));
         }
         self.invocation.findings.side_files.push((path, bytes));
         Ok(())
@@ -155,27 +165,32 @@ impl Host for Api<'_, '_> {
         let function = function
             .map(|function| self.function_id(function))
             .transpose()?;
+        let found = self.analysis_source.find(&name).map_err(abi::Misuse)?;
+        let key = analysis::ExternalName {
+            name: &name,
+            library: Arc::as_ptr(&found.library).addr(),
+        };
         let cached = match function {
-            Some(function) => self.analyses(function)?.external(&name),
+            Some(function) => self.analyses(function)?.external(key),
             None => self
                 .invocation
                 .module_caches
                 .analyses()
-                .external(self.module(), &name),
+                .external(self.module(), key),
         };
         if let Some(result) = cached {
             return Ok(result.to_vec());
         }
         let started = Instant::now();
-        let (result, depends_on) = self.run_analysis(&name, function)?;
+        let (result, depends_on) = self.run_analysis(&name, &found, function)?;
         let (shared, elapsed) = (Arc::from(&*result), started.elapsed());
         match function {
             Some(function) => self
                 .analyses(function)?
-                .store_external(&name, depends_on, shared, elapsed),
+                .store_external(key, depends_on, shared, elapsed),
             None => self.invocation.module_caches.analyses().store_external(
                 self.module(),
-                &name,
+                key,
                 depends_on,
                 shared,
                 elapsed,
@@ -207,16 +222,27 @@ impl Host for Api<'_, '_> {
 
     fn block_from_token(&mut self, token: u64) -> SlotResult<abi::Block> {
         let block = abi::Block(token ^ self.key);
-        self.block(block).map(|_| block)
+        self.block_if_alive(Kind::Block, block.0).map(|_| block)
     }
 }
 
 impl Api<'_, '_> {
+    /// Refuses an analysis what depends on the step that asked for it: its result outlives that.
+    pub(super) fn depend_on_step(&self) -> SlotResult<()> {
+        match self.running_analyses.is_empty() {
+            true => Ok(()),
+            false => Err(misuse!(
+                "an analysis serves every step, so it cannot ask about this one"
+            )),
+        }
+    }
+
     /// Runs an analysis that a plugin defines. It sees the function that it is handed as that is
     /// now, and the rest of the module as every thread does, so its result may be shared.
     fn run_analysis(
         &mut self,
         name: &str,
+        found: &FoundAnalysis,
         function: Option<Global>,
     ) -> SlotResult<(Vec<u8>, analysis::Dependence)> {
         let request = (name.to_owned(), function);
@@ -227,7 +253,6 @@ impl Api<'_, '_> {
                 "analysis `{name}` needs its own result, or analyses nest more than {MAX_NESTED_ANALYSES} deep"
             ));
         }
-        let found = self.analysis_source.find(name).map_err(abi::Misuse)?;
         match (found.kind, function) {
             (PassKind::FunctionAnalysis, Some(_)) | (PassKind::ModuleAnalysis, None) => {}
             (PassKind::FunctionAnalysis, _) => {
@@ -272,7 +297,7 @@ impl Api<'_, '_> {
             .call(Api::new(
                 &mut invocation,
                 &instance,
-                self.analysis_source,
+                &*found.analyses,
                 running,
             ))
             .map_err(failed)?;

@@ -62,7 +62,7 @@ impl Host for Api<'_, '_> {
             operator => OPERATORS
                 .into_iter()
                 .find(|row| row.1 == operator)
-                .map_or(ScevKind::Unknown, |row| row.0),
+                .map_or(ScevKind::default(), |row| row.0),
         })
     }
 

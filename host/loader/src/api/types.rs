@@ -31,7 +31,7 @@ impl Host for Api<'_, '_> {
             TypeKind::Float(format) => FLOATS
                 .iter()
                 .find(|pair| pair.0 == format)
-                .map_or(Code::Unknown, |pair| pair.1),
+                .map_or(Code::default(), |pair| pair.1),
             TypeKind::Pointer { .. } => Code::Pointer,
             TypeKind::Array { .. } => Code::Array,
             TypeKind::Vector {

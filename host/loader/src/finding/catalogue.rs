@@ -8,6 +8,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Defect, Manifest, Origin, SearchPath, read_manifest};
 
 /// What was found on a search path.
@@ -69,14 +71,14 @@ impl Catalogue {
             }
         }
         let mut seen = HashSet::new();
-        for (path, origin) in files {
-            if seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
-                match Plugin::read(&path, origin) {
-                    Ok(plugin) => catalogue.plugins.push(Arc::new(plugin)),
-                    Err(broken) => {
-                        tracing::debug!("{broken}");
-                        catalogue.broken.push(broken);
-                    }
+        files.retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+        let read = |(path, origin): &(PathBuf, Origin)| Plugin::read(path, *origin);
+        for file in files.par_iter().map(read).collect::<Vec<_>>() {
+            match file {
+                Ok(plugin) => catalogue.plugins.push(Arc::new(plugin)),
+                Err(broken) => {
+                    tracing::debug!("{broken}");
+                    catalogue.broken.push(broken);
                 }
             }
         }

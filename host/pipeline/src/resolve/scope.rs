@@ -243,6 +243,10 @@ impl AnalysisSource for AnalysesInScope {
         Ok(FoundAnalysis {
             library: Library::open(&plugin.path).map_err(|reason| format!("{plugin}: {reason}"))?,
             kind: entry.kind,
+            analyses: Arc::new(Self {
+                own: Arc::clone(&plugin),
+                scope: self.scope.clone(),
+            }),
         })
     }
 }

@@ -4,6 +4,7 @@
 //! stand-in, which is patched when the body ends.
 
 use std::ops::{Deref, DerefMut, Range};
+use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
 use passloom_ir::{
@@ -46,7 +47,7 @@ pub(super) struct Lines {
 
 /// A body, and the numbers that its unnamed blocks had, in rising order.
 pub(super) struct ReadBody {
-    pub body: Body,
+    pub body: Arc<Body>,
     pub numbered_blocks: Box<[(u32, Block)]>,
 }
 
@@ -104,7 +105,7 @@ impl<'s, 'm> BodyParser<'s, 'm> {
         self.param_count = params.len();
         let result = self.blocks(params, lines);
         self.builder.mark_names_distinct();
-        let body = self.builder.finish();
+        let body = Arc::new(self.builder.finish());
         result.map(|()| ReadBody {
             body,
             numbered_blocks: self.numbered_blocks[..].into(),

@@ -367,7 +367,7 @@ impl<'s> Reader<'_, 's> {
             let global = module
                 .add_global(data)
                 .expect("the names of globals were found to differ");
-            module.set_body(global, body.map(|read| Arc::new(read.body)));
+            module.set_body(global, body.map(|read| read.body));
         }
         Ok(Outcome::Read(Box::new(module), sought))
     }
@@ -435,7 +435,8 @@ impl<'s> Reader<'_, 's> {
                             });
                             numbered.chain(named).collect()
                         });
-                    body.register_address(key, *blocks.get(&**self.context.text(key))?);
+                    let block = *blocks.get(&**self.context.text(key))?;
+                    Arc::make_mut(body).register_address(key, block);
                     Some(())
                 },
             );

@@ -4,8 +4,13 @@
 //! guess is checked: each item, when it is really parsed, must end just where the next was said to
 //! start. If anything fails, [`by_tokens`] gives the true answer.
 
+use rayon::prelude::*;
+
 use super::Parsed;
 use super::cursor::Cursor;
+
+/// About how much of the text one thread scans at a time.
+const PIECE_BYTES: usize = 1 << 20;
 
 /// A stretch of the text, from an item's first token to the next item's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,9 +49,51 @@ enum Kind {
 }
 
 pub(super) fn by_lines(source: &[u8]) -> Items {
+    let mut cuts = vec![start_of_text(source)];
+    while let Some(cut) = item_after(source, cuts[cuts.len() - 1] + PIECE_BYTES) {
+        cuts.push(cut);
+    }
+    cuts.push(source.len());
+    let scan = |ends: &[usize]| piece_by_lines(&source[..ends[1]], ends[0]);
+    let mut pieces = cuts
+        .par_windows(2)
+        .map(scan)
+        .collect::<Vec<_>>()
+        .into_iter();
+    let mut items = pieces.next().expect("there are two cuts at least");
+    for piece in pieces {
+        // It starts with an item, so nothing leads.
+        items.settings.extend(piece.settings);
+        items.types.extend(piece.types);
+        items.attribute_groups.extend(piece.attribute_groups);
+        items.globals.extend(piece.globals);
+        items.named_metadata.extend(piece.named_metadata);
+        items.nodes.extend(piece.nodes);
+        items.node_numbers.extend(piece.node_numbers);
+    }
+    items
+}
+
+/// The next line that starts with what is never in a body that a compiler prints.
+fn item_after(source: &[u8], position: usize) -> Option<usize> {
+    let lines = memchr::memchr_iter(b'\n', source.get(position..)?);
+    lines.map(|end| position + end + 1).find(|&start| {
+        matches!(source[start..], [b'!' | b'@', ..]) || source[start..].starts_with(b"define ")
+    })
+}
+
+fn start_of_text(source: &[u8]) -> usize {
+    source.len()
+        - source
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(source)
+            .len()
+}
+
+fn piece_by_lines(source: &[u8], start: usize) -> Items {
     let body_end = memchr::memmem::Finder::new("\n}");
     let mut has_body_ends = true;
-    let mut splitter = Splitter::new(source);
+    let mut splitter = Splitter::new(start);
     let mut cursor = Cursor::new(source, splitter.start);
     while cursor.position < source.len() {
         let mut position = cursor.position;
@@ -67,7 +114,7 @@ pub(super) fn by_lines(source: &[u8]) -> Items {
 
 /// No bracket needs counting, since nothing inside an item looks like the start of another.
 pub(super) fn by_tokens(source: &[u8]) -> Parsed<Items> {
-    let mut splitter = Splitter::new(source);
+    let mut splitter = Splitter::new(start_of_text(source));
     let mut cursor = Cursor::new(source, splitter.start);
     while cursor.position < source.len() {
         let (kind, start) = (kind_at(&cursor), cursor.position);
@@ -120,13 +167,7 @@ struct Splitter {
 }
 
 impl Splitter {
-    fn new(source: &[u8]) -> Self {
-        let byte_order_mark = "\u{feff}".as_bytes();
-        let start = if source.starts_with(byte_order_mark) {
-            byte_order_mark.len()
-        } else {
-            0
-        };
+    fn new(start: usize) -> Self {
         Self {
             items: Items::default(),
             kind: Kind::Leading,

@@ -219,12 +219,14 @@ impl Uses {
                 if let Some(site) = site.filter(|site| is_new(&mut seen.call_sites, site.index())) {
                     uses.group(module.attr_list(module.call_site(site).attributes).function);
                 }
-                for operand in function.operands(inst) {
-                    if let Some(node) = operand.as_metadata()
-                        && needs_number(module, node)
-                    {
-                        uses.node(node);
-                    }
+                if matches!(data.detail, Detail::Call(_) | Detail::Debug(_))
+                    || data.opcode.is_exception_pad()
+                {
+                    let operands = function.operands(inst).iter();
+                    let nodes = operands.filter_map(|operand| operand.as_metadata());
+                    nodes
+                        .filter(|&node| needs_number(module, node))
+                        .for_each(|node| uses.node(node));
                 }
                 if let Some(location) = data.location {
                     uses.node(location);

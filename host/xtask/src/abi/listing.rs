@@ -84,6 +84,9 @@ pub fn extended(frozen: &str, current: &[String]) -> Result<String, String> {
         ));
     }
     let new = current.iter().filter(|line| !known.contains(line.as_str()));
+    if new.clone().next().is_some() && !new.clone().any(|line| line.starts_with("slot ")) {
+        return Err("the ABI's level counts slots, so whatever is added comes with one".into());
+    }
     Ok(new.fold(frozen.to_owned(), |text, line| text + line + "\n"))
 }
 

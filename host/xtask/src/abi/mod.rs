@@ -85,6 +85,7 @@ mod tests {
         assert_eq!(listing::extended(frozen, &lines(grown)).unwrap(), grown);
         for broken in [
             "slot 0 a() -> void",
+            "slot 0 a() -> void\nslot 1 b() -> void\ncode Flag::New = 24",
             "slot 0 a() -> bool\nslot 1 b() -> void",
             "slot 0 a() -> void\nslot 1 c() -> void\nslot 2 b() -> void",
         ] {

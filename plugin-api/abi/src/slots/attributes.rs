@@ -62,14 +62,18 @@ records! {
 slots! {
     /// The attributes that are written at a position.
     fn attributes(holder: Value, position: AttributePosition) -> Vec<Attribute>;
-    /// The attribute with this keyword or key: the holder's own or, for a call, the callee's.
+    /// The attribute with this keyword or key: the holder's own or, for a call, the callee's, unless
+    /// a bundle makes that untrue. A keyword never finds a string attribute.
     fn find_attribute(holder: Value, position: AttributePosition, name: String) -> Option<Attribute>;
     /// Whether `find_attribute` finds it, or it follows from another dialect's spelling.
     fn has_attribute(holder: Value, position: AttributePosition, name: String) -> bool;
     /// Adds an attribute, in place of any of the same name.
     fn add_attribute(holder: Value, position: AttributePosition, text: String);
-    /// Removes the attribute with this keyword or key, in whichever spelling the dialect has.
+    /// Removes the attribute with this keyword or key, in whichever spelling the dialect has. With
+    /// `readonly` or one of its kin goes all that the holder states about memory, if that implies it.
     fn remove_attribute(holder: Value, position: AttributePosition, name: String);
+    /// Adds to a function those attributes of `parent` as a whole that are inherited.
+    fn inherit_attributes(function: Value, parent: Value);
     /// What memory a function or instruction may access: two bits for each kind, the low one for
     /// reading. From the lowest: other, argument, inaccessible, `errno`, and two of the target's.
     /// The bits of kinds that have no name yet repeat those of other memory.

@@ -69,7 +69,8 @@ slots! {
     fn constant_binary(opcode: Opcode, left: Value, right: Value) -> Value;
     /// A `getelementptr` on constants.
     fn constant_address(source: Type, base: Value, indices: Vec<Value>, in_bounds: bool) -> Value;
-    /// The address of a block, which must be one that the pass may edit.
+    /// The address of a block, which must be one that the pass may edit: its address is taken from
+    /// now on, whether or not the constant is used.
     fn constant_block_address(block: Block) -> Value;
     /// Inline assembly, to be called through `function_type`.
     fn constant_inline_assembly(function_type: Type, assembly: InlineAssembly) -> Value;

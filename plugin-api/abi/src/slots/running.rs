@@ -55,25 +55,29 @@ slots! {
     fn statistic_add(name: String, amount: u64);
     /// Whether the step applies to a defined function: `only` and `skip` take it, and it is not
     /// `optnone` or the pass runs on those. A module pass should leave other functions alone.
+    /// An analysis may not ask.
     fn is_selected(function: Value) -> bool;
     /// The LLVM release whose spelling the module uses.
     fn llvm_version() -> u32;
-    /// A number that depends only on the run's seed, the step, and the function or loop.
+    /// A number that depends only on the run's seed, the step, and the function or loop. It may
+    /// differ between hosts. An analysis may not ask.
     fn random_seed() -> u64;
     /// Appends to a file that the host writes once the run has succeeded. What different functions
-    /// append comes out in function order.
+    /// append comes out in function order. The path is relative, and has no `..`.
     fn append_to_side_file(path: String, bytes: Vec<u8>);
     /// The result of the analysis that some plugin defines under this name: for a defined
-    /// function, or for the module if that is null. The host runs it unless it is cached.
+    /// function, or for the module if that is null. The host runs it unless it is cached, and drops
+    /// its remarks, statistics and side files. The asking plugin's own analysis comes first.
     fn analysis_result(name: String, function: Option<Value>) -> Vec<u8>;
     /// Gives the result of the analysis that is running.
     fn set_analysis_result(result: Vec<u8>, depends_on: Dependence);
     /// A number that stands for a value in the result of an analysis, where a handle would expire.
+    /// It needs all 64 bits, has no order, and is good for one run.
     fn value_token(value: Value) -> u64;
-    /// The value that a token stands for.
+    /// The value that a token stands for, which may have been erased.
     fn value_from_token(token: u64) -> Value;
     /// Like `value_token`, for a block.
     fn block_token(block: Block) -> u64;
-    /// The block that a token stands for.
+    /// The block that a token stands for, which may have been erased.
     fn block_from_token(token: u64) -> Block;
 }

@@ -74,14 +74,14 @@ slots! {
     fn address_space(ty: Type) -> Option<u32>;
     /// The length of an array, or the least length of a vector.
     fn type_length(ty: Type) -> Option<u64>;
-    /// The fields of a struct, the parameters of a function type, or else the one element type of
-    /// an array, vector or typed pointer.
+    /// The fields of a struct, the parameters of a function or target type, or else the one element
+    /// type of an array, vector or typed pointer.
     fn type_members(ty: Type) -> Vec<Type>;
     /// What a function type returns.
     fn result_type(ty: Type) -> Option<Type>;
     /// Whether a function type takes more arguments than it has parameters.
     fn type_is_variadic(ty: Type) -> bool;
-    /// Whether a struct has no padding.
+    /// Whether a struct is packed: written `<{ ... }>`.
     fn type_is_packed(ty: Type) -> bool;
     /// The size and alignment of a type, unless it is unsized or scalable.
     fn type_layout(ty: Type) -> Option<TypeLayout>;

@@ -87,9 +87,9 @@ slots! {
     fn operands(value: Value) -> Vec<Value>;
     /// One operand; null past the last.
     fn operand(value: Value, index: u32) -> Option<Value>;
-    /// The uses of an instruction, an argument, a global, or a constant that has operands. Their
-    /// order is the same in every run.
+    /// The uses of an instruction, an argument, a global, or a constant that has operands. Other
+    /// constants have none. Their order is the same in every run.
     fn uses(value: Value) -> Vec<Use>;
-    /// How many uses a value has, counting no further than `limit`.
+    /// How many `uses` a value has, counting no further than `limit`.
     fn count_uses(value: Value, limit: u32) -> u32;
 }

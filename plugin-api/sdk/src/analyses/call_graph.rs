@@ -1,9 +1,7 @@
 //! Which function calls which.
 
-use std::collections::HashMap;
-
 use crate::context::host;
-use crate::{Function, Handle, Module, wrap_all};
+use crate::{Function, Handle, HandleMap, Module, wrap_all};
 
 /// The call graph as it was when [`Module::call_graph`] was asked. Later edits do not change it.
 ///
@@ -25,7 +23,7 @@ use crate::{Function, Handle, Module, wrap_all};
 /// ```
 #[derive(Clone, Debug)]
 pub struct CallGraph {
-    nodes: HashMap<Function, Node>,
+    nodes: HandleMap<Function, Node>,
     groups: Vec<Vec<Function>>,
 }
 
@@ -42,7 +40,10 @@ impl Module {
     /// The call graph. Making it takes time in proportion to the module, so ask once and keep it.
     pub fn call_graph(self) -> CallGraph {
         let raw = host().call_graph();
-        let mut nodes = HashMap::<Function, Node>::with_capacity(raw.nodes.len());
+        let mut nodes = HandleMap::<Function, Node>::with_capacity_and_hasher(
+            raw.nodes.len(),
+            Default::default(),
+        );
         for found in raw.nodes {
             let (function, callees) = (Function::wrap(found.function), wrap_all(found.callees));
             for &callee in &callees {

@@ -1,11 +1,9 @@
 //! Capture tracking: which parts of a pointer may outlive the function.
 
-use std::collections::HashSet;
-
 use passloom_abi::slots::memory::{CaptureAssumption, Parameter};
 
 use crate::context::host;
-use crate::{Captures, Function, Handle, Inst, Value};
+use crate::{Captures, Function, Handle, HandleSet, Inst, Value};
 
 /// A walk ends at the first callee that may capture everything, so it may turn up only one new
 /// parameter. After this many, all are asked about at once, lest the time grow with their square.
@@ -36,7 +34,7 @@ impl Value {
         self,
         mut assumed: impl FnMut(Function, usize) -> Option<Captures>,
     ) -> CaptureReport {
-        let (mut asked, mut assumptions) = (HashSet::new(), Vec::new());
+        let (mut asked, mut assumptions) = (HandleSet::default(), Vec::new());
         let mut walks = 0;
         loop {
             let mut report = host().pointer_captures(self.0, assumptions.clone());
@@ -72,7 +70,7 @@ impl Value {
 
 /// The pointer parameters of the functions that `caller` calls.
 fn parameters_called_by(caller: Function) -> Vec<Parameter> {
-    let mut seen = HashSet::new();
+    let mut seen = HandleSet::default();
     let callees = caller
         .calls()
         .into_iter()

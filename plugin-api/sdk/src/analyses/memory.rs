@@ -8,6 +8,7 @@ use crate::{Handle, Inst, Loop, Value};
 
 /// Some memory, named by a pointer to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct MemoryRegion {
     /// Where it starts.
     pub pointer: Value,
@@ -16,11 +17,19 @@ pub struct MemoryRegion {
 }
 
 impl MemoryRegion {
+    /// The `bytes` from `pointer` on, or with `None` any part of its object.
+    pub fn new(pointer: impl Into<Value>, bytes: Option<u64>) -> Self {
+        Self {
+            pointer: pointer.into(),
+            bytes,
+        }
+    }
+
     /// Whether it overlaps `other`, when a value that both are computed from is the same for both.
     /// `p[0]` and `p[1]` are apart in that sense, though they meet across rounds if a loop advances `p`.
     pub fn aliasing(self, other: MemoryRegion) -> Aliasing {
         match host().region_aliasing(self.raw(), other.raw()) {
-            Aliasing::Unknown => Aliasing::May,
+            Aliasing::Unknown(_) => Aliasing::May,
             known => known,
         }
     }

@@ -84,11 +84,11 @@ impl Phi {
     /// The reduction that it heads. One whose kind or links are newer than this SDK is left out.
     pub fn reduction(self) -> Option<Reduction> {
         let found = host().phi_reduction(self.raw())?;
-        if found.kind == ReductionKind::Unknown
+        if matches!(found.kind, ReductionKind::Unknown(_))
             || found
                 .chain
                 .iter()
-                .any(|link| link.role == LinkRole::Unknown)
+                .any(|link| matches!(link.role, LinkRole::Unknown(_)))
         {
             return None;
         }

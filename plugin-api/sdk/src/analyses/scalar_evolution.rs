@@ -176,7 +176,7 @@ impl Scev {
     }
 
     /// A constant of the same width and function.
-    pub fn constant(self, value: impl Into<i128>) -> Option<Scev> {
+    pub fn constant(self, value: impl crate::PrimitiveInteger) -> Option<Scev> {
         self.function().scev(self.address()?.ty().constant(value))
     }
 

@@ -1,10 +1,8 @@
 //! Reading and editing blocks. A list is a snapshot, so a pass may edit while it walks one.
 
-use std::collections::HashSet;
-
 use super::lossy;
 use crate::context::host;
-use crate::{Block, Function, Handle, Inst, Phi, Property, Value, raw_all, wrap_all};
+use crate::{Block, Function, Handle, HandleSet, Inst, Phi, Property, Value, raw_all, wrap_all};
 
 impl Block {
     /// Whether it has not been erased. Any other use of an erased block fails the pass.
@@ -117,8 +115,8 @@ impl Block {
         host().block_address_is_taken(self.0)
     }
 
-    /// Its `blockaddress`.
-    pub fn address(self) -> Value {
+    /// Its `blockaddress`. That is an edit: its address is taken from now on, used or not.
+    pub fn take_address(self) -> Value {
         Value(host().constant_block_address(self.0))
     }
 
@@ -162,7 +160,7 @@ impl Block {
         for phi in self.phis() {
             for (index, (_, from)) in phi.entries().into_iter().enumerate() {
                 if from == old {
-                    phi.set_entry_block(index, new);
+                    phi.set_incoming_block(index, new);
                 }
             }
         }
@@ -188,7 +186,7 @@ impl Inst {
 
 fn distinct(mut blocks: Vec<Block>) -> Vec<Block> {
     if blocks.len() > 1 {
-        let mut seen = HashSet::new();
+        let mut seen = HandleSet::default();
         blocks.retain(|&block| seen.insert(block));
     }
     blocks

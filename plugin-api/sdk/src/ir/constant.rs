@@ -84,8 +84,13 @@ impl Value {
         Self(host().constant_binary(opcode, self.0, right.into().0))
     }
 
-    /// A constant `getelementptr inbounds` from this constant address.
+    /// A constant `getelementptr` from this constant address.
     pub fn constant_gep(self, source: Type, indices: &[Value]) -> Self {
+        Self(host().constant_address(source.0, self.0, raw_all(indices), false))
+    }
+
+    /// A constant `getelementptr inbounds`, which is poison if it leaves its object.
+    pub fn constant_gep_in_bounds(self, source: Type, indices: &[Value]) -> Self {
         Self(host().constant_address(source.0, self.0, raw_all(indices), true))
     }
 }
@@ -93,11 +98,11 @@ impl Value {
 impl Type {
     /// The constant of this integer type, or of this vector of integers, that `value` wraps to. It
     /// panics on any other type.
-    pub fn constant(self, value: impl Into<i128>) -> Value {
+    pub fn constant(self, value: impl PrimitiveInteger) -> Value {
         let Some(width) = self.scalar().int_width() else {
             panic!("`{self}` is no integer type")
         };
-        self.in_every_lane(Int::from_i128(width, value.into()).into())
+        self.in_every_lane(value.wrapped_to(width).into())
     }
 
     /// The constant of this floating-point type, or vector of them, that is nearest to `value`.
@@ -158,3 +163,27 @@ impl From<bool> for Value {
         Int::from_bool(truth).into()
     }
 }
+
+/// Any of Rust's integer types, or `bool`.
+pub trait PrimitiveInteger: sealed::Wrap {}
+
+mod sealed {
+    pub trait Wrap {
+        fn wrapped_to(self, width: u32) -> crate::Int;
+    }
+}
+
+macro_rules! integers {
+    ($($ty:ty),* => $constructor:ident as $wide:ty) => {$(
+        impl PrimitiveInteger for $ty {}
+
+        impl sealed::Wrap for $ty {
+            fn wrapped_to(self, width: u32) -> Int {
+                Int::$constructor(width, self as $wide)
+            }
+        }
+    )*};
+}
+
+integers!(i8, i16, i32, i64, i128, isize => from_i128 as i128);
+integers!(bool, u8, u16, u32, u64, u128, usize => from_u128 as u128);

@@ -8,6 +8,7 @@ use crate::{Builder, DebugRecordKind, Function, Handle, Inst, Metadata, SourceLo
 
 /// What is said of a source variable at one point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct DebugRecord {
     /// Whether it gives the variable's value or its address.
     pub kind: DebugRecordKind,
@@ -17,6 +18,23 @@ pub struct DebugRecord {
     pub expression: Metadata,
     /// The `DILocation`.
     pub location: Metadata,
+}
+
+impl DebugRecord {
+    /// A record of a `DILocalVariable`, with a `DIExpression` and a `DILocation`.
+    pub fn new(
+        kind: DebugRecordKind,
+        variable: Metadata,
+        expression: Metadata,
+        location: Metadata,
+    ) -> Self {
+        Self {
+            kind,
+            variable,
+            expression,
+            location,
+        }
+    }
 }
 
 impl Value {

@@ -7,6 +7,12 @@ use crate::{
 };
 
 impl Function {
+    /// Takes on those attributes of `parent` that [are inherited](crate::Attribute::is_inherited)
+    /// by code that is extracted from it.
+    pub fn inherit_attributes(self, parent: Function) {
+        host().inherit_attributes(self.raw(), parent.raw());
+    }
+
     /// The module that it is in.
     pub fn module(self) -> Module {
         Module(())

@@ -25,7 +25,7 @@ pub(crate) fn predicate_to_raw(predicate: Predicate) -> IntegerPredicate {
     PREDICATES
         .iter()
         .find(|pair| pair.0 == predicate)
-        .map_or(IntegerPredicate::Unknown, |pair| pair.1)
+        .map_or(IntegerPredicate::default(), |pair| pair.1)
 }
 
 impl Inst {
@@ -217,8 +217,8 @@ impl Inst {
 
     /// Drops the attributes and metadata that may be untrue where it has moved to, except the kinds
     /// of metadata in `keep`. Returns how many went.
-    pub fn strip_facts(self, policy: StripPolicy, keep: &[impl AsRef<str>]) -> usize {
-        let keep = keep.iter().map(|kind| kind.as_ref().to_owned()).collect();
+    pub fn strip_facts(self, policy: StripPolicy, keep: &[&str]) -> usize {
+        let keep = keep.iter().map(|kind| (*kind).to_owned()).collect();
         host().strip_facts(self.raw(), policy, keep) as usize
     }
 

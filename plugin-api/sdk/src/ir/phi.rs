@@ -14,7 +14,7 @@ impl Phi {
     }
 
     /// The block of the entry with this position.
-    pub fn entry_block(self, index: usize) -> Block {
+    pub fn incoming_block(self, index: usize) -> Block {
         Block(host().phi_block(self.raw(), index as u32))
     }
 
@@ -46,7 +46,7 @@ impl Phi {
     }
 
     /// Changes the block of the entry with this position.
-    pub fn set_entry_block(self, index: usize, block: Block) {
+    pub fn set_incoming_block(self, index: usize, block: Block) {
         host().set_phi_block(self.raw(), index as u32, block.0);
     }
 

@@ -47,7 +47,7 @@ impl Type {
     }
 
     /// The integer type of sizes and offsets: `size_t`.
-    pub fn size() -> Self {
+    pub fn size_type() -> Self {
         Self::int(host().index_width(0))
     }
 

@@ -40,6 +40,7 @@ impl Value {
                 | ValueKind::Argument
                 | ValueKind::Metadata
                 | ValueKind::InlineAssembly
+                | ValueKind::Unknown(_)
         )
     }
 
@@ -179,7 +180,7 @@ impl Value {
             .collect()
     }
 
-    /// Whether anything uses it.
+    /// Whether it has any [uses](Self::uses).
     pub fn is_used(self) -> bool {
         host().count_uses(self.0, 1) == 1
     }
@@ -239,7 +240,7 @@ impl Use {
     /// and otherwise that of the user, which must be an instruction.
     pub fn block(self) -> Block {
         match self.user.as_phi() {
-            Some(phi) => phi.entry_block(self.index),
+            Some(phi) => phi.incoming_block(self.index),
             None => Inst(self.user).block(),
         }
     }

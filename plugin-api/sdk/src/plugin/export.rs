@@ -47,6 +47,8 @@ fn root() -> RootRef {
     .leak_into_prefix()
 }
 
+/// It is exported as in a C plugin too, so that no later host has to read `abi_stable`'s header.
+#[unsafe(export_name = "passloom_pass_at")]
 extern "C" fn pass_at(index: u32) -> *const Opaque {
     DESCRIPTORS
         .get(index as usize)

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use crate::context::host;
 
-/// The options of a pass. [`macro@crate::options`] implements it.
+/// The options of a pass. Only [`macro@crate::options`] may implement it.
 #[diagnostic::on_unimplemented(note = "put `#[options]` on the struct")]
 pub trait PassOptions: DeserializeOwned + Send + Sync + 'static {
     /// Tells the host of each option.
@@ -24,12 +24,13 @@ pub trait PassOptions: DeserializeOwned + Send + Sync + 'static {
 }
 
 /// A type that an option can have: a boolean, a number, a string, a path, an enum marked
-/// [`macro@crate::options`], or an `Option` or `Vec` of one of those.
+/// [`macro@crate::options`], or an `Option` or `Vec` of one of those. Nothing else may implement it.
 #[diagnostic::on_unimplemented(
     note = "an option is a boolean, number, string, path or `#[options]` enum, or an `Option` or `Vec` of one"
 )]
 pub trait OptionValue: Serialize + DeserializeOwned {
     /// The JSON Schema of its values.
+    #[doc(hidden)]
     fn schema() -> Json;
 }
 

@@ -1,8 +1,6 @@
 //! Making and cleaning up control flow.
 
-use std::collections::HashSet;
-
-use crate::{Block, Builder, Function, Value};
+use crate::{Block, Builder, Function, HandleSet, Value};
 
 impl Builder {
     /// Makes code that runs here only if `condition` holds, and returns the place for it. This
@@ -66,7 +64,7 @@ impl Function {
             .into_iter()
             .filter(|block| !block.is_reachable())
             .collect();
-        let mut kept: HashSet<Block> = doomed
+        let mut kept: HandleSet<Block> = doomed
             .iter()
             .copied()
             .filter(|block| block.address_is_taken())

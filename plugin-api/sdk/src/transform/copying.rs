@@ -1,20 +1,18 @@
 //! Copying and moving blocks, and cloning functions.
 
-use std::collections::HashMap;
-
 use passloom_abi::slots::editing::{BlockPair, CopyTarget, Correspondence, ValuePair};
 
 use crate::context::host;
 use crate::{
-    Block, Builder, Call, Callee, Function, GlobalOperand, GlobalString, Handle, Linkage, Metadata,
-    Opcode, Type, Value, raw_all,
+    Block, Builder, Call, Callee, Function, GlobalOperand, GlobalString, Handle, HandleMap,
+    Linkage, Metadata, Opcode, Type, Value, raw_all,
 };
 
 /// What stands for each value and block in a copy.
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
-    values: HashMap<Value, Value>,
-    blocks: HashMap<Block, Block>,
+    values: HandleMap<Value, Value>,
+    blocks: HandleMap<Block, Block>,
     /// What was stated rather than learnt from a copy, in order.
     given: Correspondence,
 }

@@ -4,9 +4,7 @@
 //! Assignment Form" (2013), without recursion: walk backwards to the definitions, suppose a phi in
 //! every block on the way, drop those that merge only one value, and make the rest.
 
-use std::collections::HashMap;
-
-use crate::{Block, Phi, Type, Use, Value};
+use crate::{Block, HandleMap, Phi, Type, Use, Value};
 
 /// Finds the value of one variable anywhere in a function, and adds the phis that this takes.
 /// Where no definition reaches, the value is `undef`.
@@ -29,8 +27,8 @@ use crate::{Block, Phi, Type, Use, Value};
 pub struct SsaUpdater {
     ty: Type,
     name: String,
-    at_end: HashMap<Block, Value>,
-    at_start: HashMap<Block, Value>,
+    at_end: HandleMap<Block, Value>,
+    at_start: HandleMap<Block, Value>,
     phis: Vec<Phi>,
 }
 
@@ -54,8 +52,8 @@ impl SsaUpdater {
         Self {
             ty,
             name: name.into(),
-            at_end: HashMap::new(),
-            at_start: HashMap::new(),
+            at_end: HandleMap::default(),
+            at_start: HandleMap::default(),
             phis: Vec::new(),
         }
     }
@@ -100,7 +98,7 @@ impl SsaUpdater {
     }
 
     fn suppose_phis(&self, start: Block) -> Vec<SupposedPhi> {
-        let (mut blocks, mut positions) = (vec![start], HashMap::from([(start, 0)]));
+        let (mut blocks, mut positions) = (vec![start], HandleMap::from_iter([(start, 0)]));
         let mut supposed = Vec::new();
         while let Some(&block) = blocks.get(supposed.len()) {
             let source_of = |from: Block| match self.at_end.get(&from).or(self.at_start.get(&from))

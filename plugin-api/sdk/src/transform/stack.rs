@@ -1,8 +1,6 @@
 //! Taking values out of SSA form, so that control flow can be rearranged freely.
 
-use std::collections::HashMap;
-
-use crate::{Block, Builder, Inst, Opcode, Phi, Property, Use, Value};
+use crate::{Block, Builder, HandleMap, Inst, Opcode, Phi, Property, Use, Value};
 
 impl Inst {
     /// Stores its result in a new stack slot, which is returned, and makes each user load it from
@@ -20,7 +18,7 @@ impl Inst {
         let (uses, slot) = (self.uses(), self.function().add_stack_slot(self.ty()));
         after.store(self, slot);
         // A phi must have one value for all the edges from one block.
-        let mut reloads = HashMap::new();
+        let mut reloads = HandleMap::default();
         for used in uses {
             let before = if used.user.as_phi().is_some() {
                 used.block().terminator()

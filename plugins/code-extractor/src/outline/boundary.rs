@@ -9,10 +9,9 @@ impl Region {
     /// the block just before it, which is where the call will be.
     pub(super) fn isolate(&mut self) -> Result<Block, Refusal> {
         let site = self.open_entry()?;
-        for block in self.blocks().to_vec() {
-            if block.terminator().opcode() == Opcode::Ret {
-                block.terminator().split_block().named_after(block, "ret");
-            }
+        for ret in Block::instructions_with(self.blocks(), &[Opcode::Ret]) {
+            let block = ret.block();
+            ret.split_block().named_after(block, "ret");
         }
         for exit in self.exits() {
             let mut edges = exit.predecessors();

@@ -4,8 +4,6 @@
 //! round the outermost cycle would only be divided the same way again, so a few sweeps give the
 //! proportions in which it leaves.
 
-use std::collections::HashMap;
-
 use passloom_sdk::prelude::*;
 
 const SWEEPS: usize = 16;
@@ -22,7 +20,7 @@ pub(super) fn estimate(function: Function, stubs: &[Block]) -> Option<Vec<u64>> 
     }
     let order = function.reverse_postorder();
     let branches: Vec<Vec<(Block, f64)>> = order.iter().map(|&block| shares(block)).collect();
-    let mut flow = HashMap::from([(function.entry(), 1.0)]);
+    let mut flow = HandleMap::from_iter([(function.entry(), 1.0)]);
     for _ in 0..SWEEPS {
         for (block, branch) in order
             .iter()

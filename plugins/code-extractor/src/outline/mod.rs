@@ -25,7 +25,7 @@ mod stack;
 use passloom_sdk::prelude::*;
 
 use self::interface::Interface;
-pub use self::refusal::{Refusal, check_block};
+pub use self::refusal::{Refusal, check_blocks};
 pub use self::region::Region;
 pub use self::stack::{lifetime_markers, static_size};
 
@@ -59,8 +59,8 @@ impl Region {
     fn give_attributes(&self, function: Function, style: Style, never_returns: bool) {
         let (parent, attributes) = (self.header().function(), function.attributes());
         function.inherit_from(parent);
-        attributes.copy_from(parent.attributes(), |attribute| attribute.is_inherited);
-        if self.instructions().iter().any(|inst| {
+        function.inherit_attributes(parent);
+        if self.calls_and_slots().iter().any(|inst| {
             inst.as_call()
                 .is_some_and(|call| call.has_attribute("convergent"))
         }) {
@@ -116,7 +116,7 @@ impl Region {
         function.copy_blocks(self.blocks(), stubs.first().copied(), &mut mapping);
         builder.jump(mapping.block(self.header()));
         let result = function.result_type();
-        let selector = |index: usize| (!result.is_void()).then(|| result.constant(index as u64));
+        let selector = |index: usize| (!result.is_void()).then(|| result.constant(index));
         let returns: Vec<Inst> = stubs
             .iter()
             .enumerate()
@@ -141,7 +141,12 @@ impl Region {
         interface: &Interface,
         weights: Option<Vec<u64>>,
     ) -> Call {
-        let location = self.instructions().iter().find_map(|inst| inst.location());
+        let first_location = |_| {
+            Block::instructions_of(self.blocks())
+                .into_iter()
+                .find_map(Inst::location)
+        };
+        let location = site.function().attachment("dbg").and_then(first_location);
         site.terminator().erase();
         let builder = Builder::at_end(site).located(location);
         let call = interface.call(function, builder);
@@ -175,7 +180,7 @@ impl Region {
                 .entries()
                 .iter()
                 .position(|&(_, from)| self.contains(from));
-            phi.set_entry_block(from_region.expect("the region goes to its exits"), site);
+            phi.set_incoming_block(from_region.expect("the region goes to its exits"), site);
         }
         Block::erase_all(self.blocks());
         Inst::erase_all(self.own_slots());

@@ -48,10 +48,8 @@ impl Region {
             "its function is a coroutine that has not been split",
         )?;
         self.check_edges()?;
-        self.blocks()
-            .iter()
-            .try_for_each(|&block| check_block(block))?;
-        self.instructions()
+        check_blocks(self.blocks())?;
+        self.calls_and_slots()
             .into_iter()
             .try_for_each(|inst| self.check_stack_use(inst))?;
 
@@ -66,21 +64,16 @@ impl Region {
     }
 
     fn check_edges(&self) -> Result<(), Refusal> {
-        let is_entered = |block: &Block| {
-            block
-                .predecessors()
-                .into_iter()
-                .any(|from| !self.contains(from))
-        };
+        let entries = Block::entries_of(self.blocks());
         let (header, others) = (self.header(), &self.blocks()[1..]);
         let entry = header.function().entry();
         Refusal::unless(
-            header == entry || is_entered(&header),
+            header == entry || entries.iter().any(|&(_, to)| to == header),
             "Unreachable",
             "nothing leads to it",
         )?;
         Refusal::unless(
-            !others.contains(&entry) && !others.iter().any(is_entered),
+            !others.contains(&entry) && entries.iter().all(|&(_, to)| to == header),
             "SideEntrance",
             "it has more than one entry",
         )?;
@@ -133,19 +126,15 @@ impl Region {
     }
 }
 
-/// The reasons for which a block cannot move to another function, whatever goes with it.
-pub fn check_block(block: Block) -> Result<(), Refusal> {
-    let jumps_by_address = matches!(
-        block.terminator().opcode(),
-        Opcode::IndirectBr | Opcode::CallBr
-    );
+/// The reasons for which blocks cannot move to another function, whatever goes with them.
+pub fn check_blocks(blocks: &[Block]) -> Result<(), Refusal> {
+    let jumps_by_address = Block::instructions_with(blocks, &[Opcode::IndirectBr, Opcode::CallBr]);
     Refusal::unless(
-        !jumps_by_address && !block.address_is_taken(),
+        jumps_by_address.is_empty() && !blocks.iter().any(|block| block.address_is_taken()),
         "AddressTaken",
         "it has a block whose address is taken, or jumps to one",
     )?;
-    block
-        .instructions()
+    Block::instructions_with(blocks, &[Opcode::Call, Opcode::Invoke])
         .into_iter()
         .filter_map(|inst| inst.as_call())
         .try_for_each(check_call)
@@ -178,15 +167,8 @@ fn check_call(call: Call) -> Result<(), Refusal> {
         .bundles()
         .iter()
         .any(|bundle| matches!(&*bundle.tag, "deopt" | "gc-live" | "preallocated"));
-    let is_laid_out_ahead = |(index, argument): (usize, Value)| {
-        argument.ty().is_pointer() && call.argument_attributes(index).has("inalloca")
-    };
-    let depends_on_frame = describes_frame
-        || call
-            .arguments()
-            .into_iter()
-            .enumerate()
-            .any(is_laid_out_ahead);
+    let is_laid_out_ahead = |index: usize| call.argument_attributes(index).has("inalloca");
+    let depends_on_frame = describes_frame || (0..call.arguments().len()).any(is_laid_out_ahead);
     Refusal::unless(
         !depends_on_frame,
         "FrameLayout",

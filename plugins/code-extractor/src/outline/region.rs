@@ -1,13 +1,11 @@
 //! A set of blocks, and what crosses its edge.
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
 /// Blocks of one function. Control should enter only at the first.
 pub struct Region {
     blocks: Vec<Block>,
-    members: HashSet<Block>,
+    members: HandleSet<Block>,
     /// Stack slots of the function that only the region needs, and that move with it.
     own_slots: Vec<Inst>,
 }
@@ -41,47 +39,39 @@ impl Region {
             .is_some_and(|inst| self.contains(inst.block()))
     }
 
-    pub fn instructions(&self) -> Vec<Inst> {
-        self.blocks
-            .iter()
-            .flat_map(|block| block.instructions())
-            .collect()
+    /// Its calls and stack slots, on which it depends whether and how it can move.
+    pub fn calls_and_slots(&self) -> Vec<Inst> {
+        let opcodes = [Opcode::Call, Opcode::Invoke, Opcode::CallBr, Opcode::Alloca];
+        Block::instructions_with(&self.blocks, &opcodes)
+    }
+
+    pub fn lifetime_markers(&self) -> Vec<Inst> {
+        let mut calls = Block::instructions_with(&self.blocks, &[Opcode::Call]);
+        calls.retain(|call| call.is(Property::LifetimeMarker));
+        calls
     }
 
     /// How many instructions it has, without lifetime markers.
     pub fn size(&self) -> usize {
-        self.instructions()
-            .into_iter()
-            .filter(|inst| !inst.is(Property::LifetimeMarker))
-            .count()
+        Block::instructions_of(&self.blocks).len() - self.lifetime_markers().len()
     }
 
     /// The blocks outside it that it goes to, each once.
     pub fn exits(&self) -> Vec<Block> {
-        let mut seen = HashSet::new();
-        let successors = self.blocks.iter().flat_map(|block| block.successors());
-        successors
-            .filter(|&next| !self.contains(next) && seen.insert(next))
-            .collect()
+        Block::exits_of(&self.blocks)
     }
 
     /// The arguments and outside instructions that it uses, each once.
     pub fn inputs(&self) -> Vec<Value> {
-        let mut seen: HashSet<Value> = self.own_slots.iter().map(|&slot| slot.into()).collect();
-        let instructions = self.instructions();
-        seen.extend(instructions.iter().map(|&inst| Value::from(inst)));
-        let operands = instructions.into_iter().flat_map(|inst| inst.operands());
-        operands
-            .filter(|&operand| seen.insert(operand) && operand.owner().is_some())
-            .collect()
+        let own: HandleSet<Value> = self.own_slots.iter().map(|&slot| slot.into()).collect();
+        let mut inputs = Block::inputs_of(&self.blocks);
+        inputs.retain(|input| !own.contains(input));
+        inputs
     }
 
     /// Its instructions that are used outside it.
     pub fn outputs(&self) -> Vec<Inst> {
-        let mut instructions = self.instructions();
-        let members: HashSet<Value> = instructions.iter().map(|&inst| inst.into()).collect();
-        instructions.retain(|inst| inst.uses().iter().any(|used| !members.contains(&used.user)));
-        instructions
+        Block::outputs_of(&self.blocks)
     }
 
     pub fn own_slots(&self) -> &[Inst] {

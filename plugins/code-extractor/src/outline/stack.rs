@@ -4,8 +4,6 @@
 //! within the region moves with it. Any other slot that the region marks loses all its markers,
 //! which only makes it live longer.
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
 use super::Region;
@@ -13,16 +11,13 @@ use super::Region;
 impl Region {
     /// Adopts the slots that live only within the region, and unmarks those that it shares.
     pub(super) fn settle_stack_slots(&mut self) {
-        let markers = self
-            .instructions()
-            .into_iter()
-            .filter(|inst| inst.is(Property::LifetimeMarker));
+        let markers = self.lifetime_markers().into_iter();
         // A marker outside may be on a cast that the region computes, and would then lose its slot.
         let pointers: Vec<Value> = markers
             .map(marked_pointer)
             .chain(self.outputs().into_iter().map(Value::from))
             .collect();
-        let mut seen: HashSet<Inst> = self.own_slots().iter().copied().collect();
+        let mut seen: HandleSet<Inst> = self.own_slots().iter().copied().collect();
         for slot in pointers.into_iter().filter_map(slot_of) {
             if self.contains(slot.block()) || !seen.insert(slot) {
                 continue;
@@ -82,7 +77,7 @@ impl Region {
 
     /// Whether every path from `start` to an exit or a `ret` has an instruction that `is_end` picks.
     fn always_meets(&self, start: Inst, is_end: impl Fn(Inst) -> bool) -> bool {
-        let (mut pending, mut seen) = (vec![start], HashSet::new());
+        let (mut pending, mut seen) = (vec![start], HandleSet::default());
         while let Some(first) = pending.pop() {
             if std::iter::successors(Some(first), |inst| inst.next()).any(&is_end) {
                 continue;
@@ -145,7 +140,7 @@ fn slot_of(pointer: Value) -> Option<Inst> {
 
 fn base_of(mut pointer: Value) -> Value {
     // Unreachable code may compute a pointer from itself.
-    let mut seen = HashSet::new();
+    let mut seen = HandleSet::default();
     while is_derived(Use {
         user: pointer,
         index: 0,

@@ -1,7 +1,5 @@
 //! The callees and calls that must be left alone.
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
 use crate::outline::Refusal;
@@ -144,13 +142,13 @@ pub(super) fn check_call(call: Call, callee: Function, is_plain: bool) -> Result
 }
 
 /// The target features that are switched on. Of `+x` and `-x`, the later counts.
-fn features(function: Function) -> HashSet<String> {
+fn features(function: Function) -> HandleSet<String> {
     let list = function
         .attributes()
         .get("target-features")
         .and_then(|attribute| attribute.string)
         .unwrap_or_default();
-    let mut enabled = HashSet::new();
+    let mut enabled = HandleSet::default();
     for feature in list.split(',') {
         match feature.split_at_checked(1) {
             Some(("+", name)) => enabled.insert(name.to_owned()),
@@ -161,7 +159,7 @@ fn features(function: Function) -> HashSet<String> {
     enabled
 }
 
-fn mode(function: Function) -> HashSet<String> {
+fn mode(function: Function) -> HandleSet<String> {
     let counts = |name: &str| {
         MUST_AGREE.contains(&name) || FAMILIES.iter().any(|family| name.starts_with(family))
     };

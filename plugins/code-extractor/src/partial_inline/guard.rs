@@ -7,12 +7,10 @@
 //!   return: phi; ret
 //! ```
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
 use super::Options;
-use crate::outline::{Refusal, Region, Style, check_block, lifetime_markers, static_size};
+use crate::outline::{Refusal, Region, Style, check_blocks, lifetime_markers, static_size};
 
 /// The most bytes of stack that the tests may add to a caller.
 const MAX_STACK: u64 = 256;
@@ -166,7 +164,7 @@ impl Guard {
 
 /// How many instructions a block would add to a caller; `None` if it cannot be copied there.
 fn cost(block: Block) -> Option<usize> {
-    check_block(block)
+    check_blocks(&[block])
         .ok()
         .filter(|()| !block.is_exception_pad())?;
     let cost = |inst: Inst| match (inst.opcode(), inst.as_call()) {
@@ -200,7 +198,7 @@ fn is_plain(inst: Inst) -> bool {
 }
 
 fn reached_from(header: Block, returns: &[Block]) -> Vec<Block> {
-    let mut seen: HashSet<Block> = returns.iter().copied().chain([header]).collect();
+    let mut seen: HandleSet<Block> = returns.iter().copied().chain([header]).collect();
     let mut pending = vec![header];
     while let Some(block) = pending.pop() {
         pending.extend(

@@ -90,7 +90,11 @@ fn copy_by_value(call: Call, argument: Value, attributes: Attributes) -> Option<
             .max(layout.alignment),
     );
     builder.lifetime_start(slot);
-    builder.memcpy(slot, argument, Type::size().constant(layout.alloc_size));
+    builder.memcpy(
+        slot,
+        argument,
+        Type::size_type().constant(layout.alloc_size),
+    );
     Some(slot)
 }
 

@@ -12,8 +12,6 @@ mod eligibility;
 mod guard;
 mod inline;
 
-use std::collections::HashMap;
-
 use passloom_sdk::prelude::*;
 
 use self::guard::Guard;
@@ -34,7 +32,7 @@ struct Options {
 
 /// The direct calls of each function, whatever type they are made through.
 #[derive(Default)]
-struct CallSites(HashMap<Function, Vec<Call>>);
+struct CallSites(HandleMap<Function, Vec<Call>>);
 
 /// Inlines the early-return tests of functions into their callers, and outlines the rest.
 #[pass]

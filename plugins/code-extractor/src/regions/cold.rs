@@ -4,11 +4,9 @@
 //! or is reached only by cold edges. A region is a cold block and the blocks that it dominates,
 //! since those run only after it.
 
-use std::collections::HashSet;
-
 use passloom_sdk::prelude::*;
 
-use crate::outline::{Region, check_block};
+use crate::outline::{Region, check_blocks};
 
 /// An edge is cold if it has at most one part in this many of its branch's weight.
 const RARITY: u64 = 100;
@@ -20,7 +18,7 @@ pub fn cold(function: Function) -> Vec<Region> {
         remark!(Missed, "AllCold", function, "all of {function} is cold");
         return Vec::new();
     }
-    let (mut regions, mut taken) = (Vec::new(), HashSet::<Block>::new());
+    let (mut regions, mut taken) = (Vec::new(), HandleSet::<Block>::default());
     for header in function
         .reverse_postorder()
         .into_iter()
@@ -48,9 +46,9 @@ pub fn cold(function: Function) -> Vec<Region> {
     regions
 }
 
-fn cold_blocks(function: Function) -> HashSet<Block> {
+fn cold_blocks(function: Function) -> HandleSet<Block> {
     let order = function.reverse_postorder();
-    let mut cold = HashSet::new();
+    let mut cold = HandleSet::default();
     for &block in order.iter().rev() {
         let successors = block.successors();
         let calls_cold = |inst: Inst| {
@@ -111,10 +109,10 @@ fn movable_part(header: Block) -> Option<Region> {
     let is_movable = |block: Block| {
         !block.is_exception_pad()
             && block.terminator().unwind_target().is_none()
-            && check_block(block).is_ok()
+            && check_blocks(&[block]).is_ok()
     };
     let mut blocks = dominated_by(header, is_movable);
-    let mut members: HashSet<Block> = blocks.iter().copied().collect();
+    let mut members: HandleSet<Block> = blocks.iter().copied().collect();
     let mut pending = blocks.clone();
     while let Some(block) = pending.pop() {
         let has_side_entrance = || {

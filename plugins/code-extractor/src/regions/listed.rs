@@ -1,18 +1,16 @@
 //! Regions that the user lists, as `FUNCTION:BLOCK+BLOCK+...`.
 
-use std::collections::{HashMap, HashSet};
-
 use passloom_sdk::prelude::*;
 
 use crate::outline::Region;
 
 /// The names of the blocks of each listed region, by function.
-pub struct Listed(HashMap<Function, Vec<Vec<String>>>);
+pub struct Listed(HandleMap<Function, Vec<Vec<String>>>);
 
 impl Listed {
     /// Reads the option. One pipeline may serve many modules, so a missing function is only a warning.
     pub fn parse(module: Module, entries: &[String]) -> Result<Self> {
-        let mut listed: HashMap<Function, Vec<Vec<String>>> = HashMap::new();
+        let mut listed: HandleMap<Function, Vec<Vec<String>>> = HandleMap::default();
         for entry in entries {
             let (name, blocks) = entry
                 .rsplit_once(':')
@@ -46,7 +44,7 @@ impl Listed {
                 .filter(|name| !name.is_empty())
                 .unwrap_or_else(|| block.to_string().split_off(1))
         };
-        let mut free: HashMap<String, Block> = function
+        let mut free: HandleMap<String, Block> = function
             .blocks()
             .into_iter()
             .map(|block| (spelling(block), block))
@@ -67,7 +65,7 @@ impl Listed {
 }
 
 fn with_header_first(mut blocks: Vec<Block>) -> Region {
-    let members: HashSet<Block> = blocks.iter().copied().collect();
+    let members: HandleSet<Block> = blocks.iter().copied().collect();
     let is_entered = |block: &Block| {
         let predecessors = block.predecessors();
         predecessors.is_empty() || predecessors.iter().any(|from| !members.contains(from))

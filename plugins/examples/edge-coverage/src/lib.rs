@@ -30,7 +30,7 @@ fn edge_coverage(module: Module) {
     let table = Type::array(long, length as u64);
     let counters = module.add_variable(Variable::private("coverage.counters", table.zero()));
     for (index, (place, _)) in sites.iter().enumerate() {
-        let counter = counters.constant_gep(table, &[long.zero(), long.constant(index as u64)]);
+        let counter = counters.constant_gep_in_bounds(table, &[long.zero(), long.constant(index)]);
         let relaxed = Atomicity {
             ordering: AtomicOrdering::Monotonic,
             ..Atomicity::default()
@@ -64,7 +64,12 @@ fn split_critical_edges(function: Function) {
 
 /// Builds `for (i = 0; i < length; i++) { dprintf(2, ..., label, counters[i]); label += strlen(label) + 1; }`
 fn add_report(module: Module, counters: Global, labels: Value, length: usize) -> Function {
-    let (int, long, size, pointer) = (Type::int(32), Type::int(64), Type::size(), Type::pointer());
+    let (int, long, size, pointer) = (
+        Type::int(32),
+        Type::int(64),
+        Type::size_type(),
+        Type::pointer(),
+    );
     let dprintf = module.declare_function("dprintf", Type::variadic_function(int, &[int, pointer]));
     let strlen = module.declare_function("strlen", Type::function(size, &[pointer]));
     let report = module.add_function(
