@@ -211,7 +211,7 @@ fn each_broken_file_gets_one_line_and_spoils_nothing_else() {
         sandbox.write(&format!("{INSTALLED}/{name}.so"), bytes);
     }
     let listing = passloom(&sandbox, "plugins list").succeeds().text();
-    for (name, _, reason) in cases {
+    for &(name, _, reason) in &cases {
         let file = format!("{INSTALLED}/{name}.so");
         assert!(
             listing
@@ -235,6 +235,14 @@ fn each_broken_file_gets_one_line_and_spoils_nothing_else() {
     passloom(&sandbox, "run in.ll -p tag")
         .fails()
         .says("needs ABI level 9999");
+
+    let shared = Sandbox::new();
+    let passloom = lone_passloom(&shared);
+    for (name, bytes, _) in cases {
+        shared.write(&format!("prefix/bin/{name}.so"), bytes);
+    }
+    let listing = passloom("plugins list").succeeds().text();
+    assert_holds(&listing, &["half.so", "future.so"], &["ordinary.so"]);
 }
 
 fn no_cut_of_a_library_is_opened() {

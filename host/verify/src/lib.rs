@@ -72,7 +72,7 @@ pub fn verify_global(module: &Module, global: Global) -> Vec<Problem> {
 }
 
 /// Checks all that can change outside the bodies, with the rules that span several functions.
-pub fn verify_globals(module: &Module) -> Vec<Problem> {
+fn verify_globals(module: &Module) -> Vec<Problem> {
     let mut checker = Checker::new(module);
     for global in module.globals() {
         checker.global(global, module.body(global).is_some());

@@ -18,7 +18,9 @@ pub struct ExternalName<'a> {
 }
 
 /// Results by library and name, each with the stamp `S` of what it was computed from.
-pub(crate) struct ExternalResults<S>(RefCell<FxHashMap<(usize, Box<str>), Entry<S>>>);
+pub(crate) struct ExternalResults<S>(RefCell<FxHashMap<Key, Entry<S>>>);
+
+type Key = (usize, Box<str>);
 
 struct Entry<S> {
     depends_on: Dependence,

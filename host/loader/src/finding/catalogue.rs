@@ -76,6 +76,12 @@ impl Catalogue {
         for file in files.par_iter().map(read).collect::<Vec<_>>() {
             match file {
                 Ok(plugin) => catalogue.plugins.push(Arc::new(plugin)),
+                // That folder is shared with other software.
+                Err(BrokenFile {
+                    origin: Origin::BesideExecutable,
+                    defect: Defect::NotAPlugin,
+                    ..
+                }) => {}
                 Err(broken) => {
                     tracing::debug!("{broken}");
                     catalogue.broken.push(broken);
