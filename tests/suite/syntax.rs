@@ -11,6 +11,8 @@ pub fn trials() -> Vec<Trial> {
         line_ends_marks_and_tabs_change_nothing,
         bytes_that_are_not_text_are_kept,
         invented_syntax_passes_through,
+        an_unknown_argument_swallows_no_item,
+        a_kept_string_is_printed_on_one_line,
         an_error_shows_its_line,
         deep_nesting_is_refused,
         huge_types_and_numbers_cost_nothing,
@@ -90,6 +92,37 @@ attributes #0 = { nounwind teleports(far) }
 !1 = !DIFile(filename: "a", directory: "b", invented: 7)
 "#;
     assert_eq!(String::from_utf8_lossy(&formatted(module)), module);
+}
+
+fn an_unknown_argument_swallows_no_item() {
+    let unclosed = ":1:23: error: this `(` is never closed";
+    // Types and attribute groups are read before functions, so the stray `)` is met first.
+    let stray = ":3:1: error: expected a definition";
+    for (item, error) in [
+        ("!3 = !{}", unclosed),
+        ("@g = global i8 0", unclosed),
+        ("declare void @g()", unclosed),
+        ("%t = type {}", stray),
+        ("attributes #0 = { cold }", stray),
+    ] {
+        let module = format!("define void @f() novel(a\n{item}\n) {{\n  ret void\n}}\n");
+        Sandbox::new()
+            .passloom(["fmt", "-"])
+            .input(module)
+            .fails()
+            .says(error);
+    }
+}
+
+fn a_kept_string_is_printed_on_one_line() {
+    let module =
+        "@g = global i8 0, novel \"a\n@b\"\n\ndeclare void @f(i8 novel(!\"a\\\n!3 = \"))\n";
+    let printed = r#"@g = global i8 0, novel "a\0A@b"
+
+declare void @f(i8 novel(!"a\\\0A!3 = "))
+"#;
+    assert_eq!(String::from_utf8_lossy(&formatted(module)), printed);
+    assert_eq!(String::from_utf8_lossy(&formatted(printed)), printed);
 }
 
 fn an_error_shows_its_line() {

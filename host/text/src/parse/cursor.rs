@@ -407,29 +407,6 @@ impl<'s> Cursor<'s> {
         Ok(self.text_since(start))
     }
 
-    /// The text inside the parentheses that open here, without comments and with standard spacing.
-    pub fn parenthesized_text(&mut self) -> Parsed<Vec<u8>> {
-        let open = self.position;
-        self.expect(b'(')?;
-        let (mut text, mut depth) = (Vec::new(), 1usize);
-        loop {
-            match self.peek() {
-                b'(' => depth += 1,
-                b')' => depth -= 1,
-                0 => return Err(error(open..open + 1, "this `(` is never closed")),
-                _ => {}
-            }
-            let token = self.any_token()?;
-            match (text.last(), token[0]) {
-                _ if depth == 0 => return Ok(text),
-                (Some(b',' | b':'), _) => text.push(b' '),
-                (None | Some(b'(' | b'['), _) | (_, b'(' | b')' | b']' | b',' | b':') => {}
-                _ => text.push(b' '),
-            }
-            text.extend_from_slice(token);
-        }
-    }
-
     /// An error at the token here, which is not `what` it should be.
     #[cold]
     pub fn expected(&self, what: &str) -> Box<ParseError> {
@@ -498,7 +475,7 @@ fn printable(character: char) -> Vec<char> {
 }
 
 /// Undoes `\\` and `\XX`. Any other backslash stands for itself.
-fn unescape(raw: &[u8]) -> Cow<'_, [u8]> {
+pub(super) fn unescape(raw: &[u8]) -> Cow<'_, [u8]> {
     if !raw.contains(&b'\\') {
         return Cow::Borrowed(raw);
     }

@@ -245,7 +245,7 @@ impl<'s> Parser<'s, '_> {
             b'(' => [word, b"(", &self.parenthesized_text()?, b")"].concat(),
             // A string after a sanitizer's mark is an attribute.
             b'"' if word.windows(8).any(|part| part == b"sanitize") => word.to_vec(),
-            b'"' | b'0'..=b'9' => [word, b" ", self.any_token()?].concat(),
+            b'"' | b'0'..=b'9' => [word, b" ", &self.kept_token()?].concat(),
             _ => word.to_vec(),
         };
         Ok(self.context.intern(text))

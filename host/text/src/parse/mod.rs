@@ -22,6 +22,7 @@ mod short_words;
 mod tables;
 mod templates;
 mod types;
+mod verbatim;
 
 use std::ops::Range;
 

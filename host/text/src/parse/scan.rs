@@ -119,23 +119,27 @@ pub(super) fn by_tokens(source: &[u8]) -> Parsed<Items> {
     while cursor.position < source.len() {
         let (kind, start) = (kind_at(&cursor), cursor.position);
         let token = cursor.any_token()?;
-        let is_item = match token {
-            [b'%', ..] => {
-                let mut after = cursor.clone();
-                after.eat(b'=') && after.at_keyword("type")
-            }
-            [b'@' | b'!' | b'$' | b'^', ..] | b"source_filename" => cursor.peek() == b'=',
-            b"target" => cursor.at_keyword("triple") || cursor.at_keyword("datalayout"),
-            b"module" => cursor.at_keyword("asm"),
-            b"attributes" => cursor.peek() == b'#',
-            b"define" | b"declare" => cursor.peek() != b':',
-            _ => false,
-        };
-        if let Some(kind) = kind.filter(|_| is_item) {
+        if let Some(kind) = kind.filter(|_| starts_item(token, &cursor)) {
             splitter.begin(kind, start);
         }
     }
     Ok(splitter.finish(source.len()))
+}
+
+/// Whether an item starts with `token`, which has just been taken from `after`.
+pub(super) fn starts_item(token: &[u8], after: &Cursor<'_>) -> bool {
+    match token {
+        [b'%', ..] => {
+            let mut rest = after.clone();
+            rest.eat(b'=') && rest.at_keyword("type")
+        }
+        [b'@' | b'!' | b'$' | b'^', ..] | b"source_filename" => after.peek() == b'=',
+        b"target" => after.at_keyword("triple") || after.at_keyword("datalayout"),
+        b"module" => after.at_keyword("asm"),
+        b"attributes" => after.peek() == b'#',
+        b"define" | b"declare" => after.peek() != b':',
+        _ => false,
+    }
 }
 
 /// The kind of item that could start with the token here.

@@ -20,6 +20,7 @@ use std::io;
 
 use passloom_ir::{Attr, Context, Function, Global, Inst, MdNode, Module, Type, Value};
 
+pub(crate) use output::Output;
 use printer::Printer;
 
 /// The text of a module, in chunks.

@@ -6,7 +6,7 @@ use crate::parse::is_name_byte;
 /// The numbers below this have at most eight digits.
 pub(super) const SHORT_NUMBERS: u64 = 100_000_000;
 
-pub(super) trait Output {
+pub(crate) trait Output {
     fn text(&mut self, text: &str);
     /// The first `length` bytes. Copying all and cutting back is faster than a copy of any length.
     fn start_of<const N: usize>(&mut self, bytes: &[u8; N], length: usize);
