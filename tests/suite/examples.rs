@@ -10,6 +10,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
         calls_are_traced,
         tracing_copes_with_odd_targets_and_exits,
+        new_code_gets_no_location_in_a_declared_subprogram,
         switches_become_branches,
         a_constant_argument_is_built_in,
         trip_counts_are_reported,
@@ -120,6 +121,24 @@ fn tracing_copes_with_odd_targets_and_exits() -> Outcome {
         .input(module)
         .succeeds();
     llvm::printed(llvm::NEWEST, &traced.stdout).map(drop)
+}
+
+fn new_code_gets_no_location_in_a_declared_subprogram() {
+    for fields in [
+        "spFlags: 0",
+        "spFlags: DISPFlagOptimized",
+        "isDefinition: false",
+    ] {
+        let text = Sandbox::new()
+            .passloom(["run", "-", "--passes", "trace-calls"])
+            .input(format!(
+                "define void @f() !dbg !0 {{ ret void }}\n!0 = distinct !DISubprogram({fields})"
+            ))
+            .succeeds()
+            .text();
+        assert!(text.contains("call "), "{text}");
+        assert!(!text.contains("DILocation"), "{text}");
+    }
 }
 
 fn switches_become_branches() -> Outcome {

@@ -175,6 +175,25 @@ impl MdNodeData {
 }
 
 impl Context {
+    /// Whether `node` is a `DISubprogram` that only declares a function. No location may be in one.
+    pub fn is_subprogram_declaration(&self, node: MdNode) -> bool {
+        const DEFINITION_FLAG: u32 = 8;
+        let data = self.node(node);
+        // Only a definition may have a unit.
+        if data.kind != Some(Symbol::DI_SUBPROGRAM) || data.node_field(Symbol::UNIT).is_some() {
+            return false;
+        }
+        let field = |name: &str| data.field(self.intern(name));
+        match (field("spFlags"), field("isDefinition")) {
+            (Some(MdValue::Number(flags)), _) => flags & DEFINITION_FLAG == 0,
+            (Some(MdValue::Word(flags)), _) => {
+                !self.text(flags).to_string().contains("DISPFlagDefinition")
+            }
+            (_, Some(MdValue::Word(word))) => self.text(word) == "false",
+            _ => false,
+        }
+    }
+
     /// What a node holds.
     #[inline]
     pub fn node(&self, node: MdNode) -> &MdNodeData {

@@ -8,7 +8,7 @@ use passloom_ir::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::debug_info::{Destination, Rehoming};
+use crate::debug_info::{Destination, Rehoming, outermost_scope};
 use crate::line_zero;
 
 const SPARE: usize = 8;
@@ -108,7 +108,11 @@ impl<'a> Copier<'a> {
         let source = plan.source;
         let module = source.module;
         let is_local = source.id == target.id && !plan.is_inlined;
-        let destination = match (source.subprogram(), target.subprogram(), plan.inlined_at) {
+        let destination = match (
+            source.subprogram(),
+            outermost_scope(target),
+            plan.inlined_at,
+        ) {
             (Some(_), Some(_), Some(call)) => Some(Destination::InlinedAt(call)),
             (Some(_), Some(subprogram), None) if !plan.is_inlined => {
                 Some(Destination::Subprogram(subprogram))

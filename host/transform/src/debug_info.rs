@@ -23,11 +23,18 @@ pub(crate) enum Destination {
     InlinedAt(MdNode),
 }
 
+/// The subprogram of `function`, if locations may be in it.
+pub(crate) fn outermost_scope(function: Function<'_>) -> Option<MdNode> {
+    function
+        .subprogram()
+        .filter(|&subprogram| !function.module.is_subprogram_declaration(subprogram))
+}
+
 /// A location in `function` that belongs to no line, if it has debug info.
 pub fn line_zero(function: Function<'_>) -> Option<MdNode> {
     let fields = [
         (Symbol::LINE, MdValue::Number(0)),
-        (Symbol::SCOPE, MdValue::Node(function.subprogram()?)),
+        (Symbol::SCOPE, MdValue::Node(outermost_scope(function)?)),
     ];
     Some(
         function

@@ -125,6 +125,11 @@ impl Checker<'_> {
         let Some(own) = self.subprogram_around(location) else {
             refuse!("the scope of a location must lie in a subprogram");
         };
+        require!(
+            data.node_field(Symbol::SCOPE) != Some(own)
+                || !self.module.is_subprogram_declaration(own),
+            "the scope of a location cannot be a subprogram that is only declared"
+        );
         let outer = match data.node_field(Symbol::INLINED_AT) {
             Some(call) => self
                 .outermost(call)
