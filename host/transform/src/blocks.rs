@@ -1,7 +1,7 @@
 //! Splitting, merging and erasing blocks, with their phis kept right.
 
 use passloom_ir::{Block, Body, Editor, Inst, InstData, MdNode, Opcode, Place, Type, Use, Value};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The first place in a block after its phis and pad; none if the pad is a `catchswitch`.
 pub fn first_insertion_point(body: &Body, block: Block) -> Option<Place> {
@@ -45,12 +45,28 @@ pub fn split_predecessors(
         .first_non_phi(block)
         .filter(|&first| body.opcode(first).is_exception_pad())
     {
-        None => Some(interpose(editor, block, predecessors)),
+        None => interpose(editor, block, &[predecessors]).pop(),
         Some(pad) if body.opcode(pad) == Opcode::LandingPad => {
             Some(split_landing_pad(editor, pad, predecessors))
         }
         Some(_) => None,
     }
+}
+
+/// [`split_predecessors`] for each of `groups`, which share no block, with one walk over the phis of
+/// `block`. That must not be a pad.
+pub(crate) fn split_groups_of_predecessors(
+    editor: &mut Editor<'_>,
+    block: Block,
+    groups: &[Vec<Block>],
+) -> Vec<Option<Block>> {
+    let body = editor.body();
+    let can_split = |group: &&Vec<Block>| group.iter().all(|&from| can_redirect(body, from, block));
+    let verdicts = Vec::from_iter(groups.iter().map(|group| can_split(&group)));
+    let chosen = Vec::from_iter(groups.iter().filter(can_split).map(Vec::as_slice));
+    let mut made = interpose(editor, block, &chosen).into_iter();
+    let next = |is_chosen: bool| is_chosen.then(|| made.next()).flatten();
+    verdicts.into_iter().map(next).collect()
 }
 
 /// Appends `block` to its only predecessor, if that only jumps to it. Says whether it did.
@@ -138,38 +154,46 @@ fn can_redirect(body: &Body, from: Block, to: Block) -> bool {
         })
 }
 
-fn interpose(editor: &mut Editor<'_>, block: Block, predecessors: &[Block]) -> Block {
-    let chosen: FxHashSet<Block> = predecessors.iter().copied().collect();
-    let between = editor.insert_block(Some(block));
-    let body = editor.body();
-    let is_chosen_edge = |used: &Use| {
-        body.opcode(used.user).is_terminator() && chosen.contains(&body.block_of(used.user))
-    };
-    let edges: Vec<Use> = body.uses(block.into()).filter(is_chosen_edge).collect();
-    let location = edges.first().and_then(|edge| body.inst(edge.user).location);
-    for edge in edges {
-        editor.set_operand(edge, between.into());
-    }
-    for phi in editor.body().phis(block).collect::<Vec<_>>() {
-        let (moved, mut kept): (Vec<_>, Vec<_>) = editor
-            .body()
-            .incoming(phi)
-            .partition(|(_, from)| chosen.contains(from));
-        let Some(&(first, _)) = moved.first() else {
-            continue;
-        };
-        let mut value = first;
-        if moved.iter().any(|&(other, _)| other != first) {
-            let data = *editor.body().inst(phi);
-            value = editor
-                .insert(Place::EndOf(between), data, &phi_operands(moved))
-                .into();
+/// Gives each of `groups`, which share no block, a new block on its way to `block`.
+fn interpose(editor: &mut Editor<'_>, block: Block, groups: &[&[Block]]) -> Vec<Block> {
+    let positions: FxHashMap<Block, usize> = (groups.iter().zip(0..))
+        .flat_map(|(group, position)| group.iter().map(move |&from| (from, position)))
+        .collect();
+    let made = Vec::from_iter(groups.iter().map(|_| editor.insert_block(Some(block))));
+    let mut locations = vec![None; groups.len()];
+    for edge in Vec::from_iter(editor.body().uses(block.into())) {
+        let body = editor.body();
+        if body.opcode(edge.user).is_terminator()
+            && let Some(&position) = positions.get(&body.block_of(edge.user))
+        {
+            locations[position].get_or_insert(body.inst(edge.user).location);
+            editor.set_operand(edge, made[position].into());
         }
-        kept.push((value, between));
+    }
+    for phi in Vec::from_iter(editor.body().phis(block)) {
+        let (mut moved, mut kept) = (vec![Vec::new(); groups.len()], Vec::new());
+        for entry in editor.body().incoming(phi) {
+            let position = positions.get(&entry.1);
+            position.map_or(&mut kept, |&it| &mut moved[it]).push(entry);
+        }
+        for (moved, &between) in moved.into_iter().zip(&made) {
+            let Some(&(mut value, _)) = moved.first() else {
+                continue;
+            };
+            if moved.iter().any(|&(other, _)| other != value) {
+                let data = *editor.body().inst(phi);
+                value = editor
+                    .insert(Place::EndOf(between), data, &phi_operands(moved))
+                    .into();
+            }
+            kept.push((value, between));
+        }
         editor.set_operands(phi, &phi_operands(kept));
     }
-    jump(editor, between, block, location);
-    between
+    for (&between, location) in made.iter().zip(locations) {
+        jump(editor, between, block, location.flatten());
+    }
+    made
 }
 
 /// A block that is unwound to starts with its pad, so each group of predecessors gets a block with
@@ -190,7 +214,7 @@ fn split_landing_pad(editor: &mut Editor<'_>, pad: Inst, predecessors: &[Block])
         .into_iter()
         .filter(|group| !group.is_empty())
     {
-        let between = interpose(editor, block, group);
+        let between = interpose(editor, block, &[group])[0];
         let end = editor.body().terminator(between).expect("it was just made");
         copies.push((
             editor.insert(Place::Before(end), data, &clauses).into(),

@@ -8,7 +8,7 @@ use passloom_ir::{Block, Body, Editor, MdNode, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Loops, name_after};
-use crate::split_predecessors;
+use crate::blocks::{split_groups_of_predecessors, split_predecessors};
 
 /// What a simplified loop has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,16 +76,17 @@ pub fn simplify_loops(editor: &mut Editor<'_>, loops: &mut Loops) -> Vec<Simplif
                 .map(|exit| (exit, shared_exits(editor.body(), loops, exit))),
         );
         for (exit, groups) in shared {
-            let taken = if is_pad(editor.body(), exit) {
-                1
-            } else {
-                groups.len()
+            let blocks = match groups.first() {
+                None => continue,
+                Some(first) if is_pad(editor.body(), exit) => {
+                    vec![split_predecessors(editor, exit, first)]
+                }
+                Some(_) => split_groups_of_predecessors(editor, exit, &groups),
             };
-            for exiting in groups.iter().take(taken) {
-                let made = split_predecessors(editor, exit, exiting);
+            for &made in &blocks {
                 if let Some(made) = made {
                     name_after(editor, made, exit, "loopexit");
-                    is_unfinished |= groups.len() > taken && loops.outermost.is_some();
+                    is_unfinished |= groups.len() > blocks.len() && loops.outermost.is_some();
                 }
                 note(LoopPart::DedicatedExit, exit, made);
             }
