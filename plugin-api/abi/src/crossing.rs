@@ -53,8 +53,10 @@ pub unsafe trait Crossing: Sized {
 /// Owns the buffers that were lent to the other side.
 #[derive(Default)]
 pub struct Keeper {
+    /// Most calls lend one buffer at most, and need no list.
+    latest: Option<(*mut u8, Layout)>,
     /// Dropped by hand, so that a call that lends nothing compiles to no code for its keeper.
-    buffers: ManuallyDrop<Vec<(*mut u8, Layout)>>,
+    others: ManuallyDrop<Vec<(*mut u8, Layout)>>,
 }
 
 /// The C form of a `Vec`. The pointer may be null if the length is zero.
@@ -93,7 +95,7 @@ impl Keeper {
     /// Frees every buffer.
     #[inline]
     pub(crate) fn clear(&mut self) {
-        while let Some((buffer, layout)) = self.buffers.pop() {
+        while let Some((buffer, layout)) = self.others.pop().or_else(|| self.latest.take()) {
             // SAFETY: `keep` took over this allocation from a `Vec` whose elements need no drop.
             unsafe { std::alloc::dealloc(buffer, layout) };
         }
@@ -104,8 +106,10 @@ impl Keeper {
         let mut elements = ManuallyDrop::new(elements);
         let layout = Layout::array::<T>(elements.capacity()).expect("it has been allocated");
         let data = elements.as_mut_ptr();
-        if layout.size() > 0 {
-            self.buffers.push((data.cast(), layout));
+        if layout.size() > 0
+            && let Some(earlier) = self.latest.replace((data.cast(), layout))
+        {
+            self.others.push(earlier);
         }
         List {
             data,
@@ -116,14 +120,14 @@ impl Keeper {
     #[inline(never)]
     fn release(&mut self) {
         self.clear();
-        drop(std::mem::take(&mut *self.buffers));
+        drop(std::mem::take(&mut *self.others));
     }
 }
 
 impl Drop for Keeper {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.buffers.capacity() > 0 {
+        if self.latest.is_some() || self.others.capacity() > 0 {
             self.release();
         }
     }

@@ -31,7 +31,7 @@ pub fn run(flow: &Flow, options: &Options, refusals: &mut Refusals) -> bool {
                     pairs.push(pair);
                     break;
                 }
-                Err((inst, reason)) => refusals.add("fold-branches", inst, reason),
+                Err((inst, reason)) => refusals.add(inst, reason),
             }
         }
     }

@@ -29,7 +29,7 @@ pub fn run(flow: &Flow, options: &Options, refusals: &mut Refusals) -> bool {
         if is_candidate(inst)
             && let Err(reason) = plan.consider(inst)
         {
-            refusals.add("hoist", inst, reason);
+            refusals.add(inst, reason);
         }
     }
     plan.carry_out(options, refusals)
@@ -159,7 +159,7 @@ impl Plan {
                 count("preheaders-made");
                 has_changed = true;
             } else {
-                refusals.add("hoist", wanted_for, Reason::NoPreheader);
+                refusals.add(wanted_for, Reason::NoPreheader);
             }
         }
         has_changed

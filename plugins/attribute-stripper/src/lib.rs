@@ -67,19 +67,19 @@ fn attribute_stripper(function: Function, options: &Options) {
         );
         return;
     }
-    let motions: [(bool, Motion); 4] = [
-        (options.merge_calls, merge_calls::run),
-        (options.hoist, hoist::run),
-        (options.speculate, speculate::run),
-        (options.fold_branches, fold_branches::run),
+    let motions: [(&str, bool, Motion); 4] = [
+        ("merge-calls", options.merge_calls, merge_calls::run),
+        ("hoist", options.hoist, hoist::run),
+        ("speculate", options.speculate, speculate::run),
+        ("fold-branches", options.fold_branches, fold_branches::run),
     ];
-    let mut refusals: [Refusals; 4] = Default::default();
+    let mut refusals = motions.map(|(name, ..)| Refusals::by(name));
     let mut flow = Flow::of(function);
     let mut idle_turns = 0;
     for turn in (0..motions.len()).cycle().take(MAX_ROUNDS * motions.len()) {
+        let (name, is_wanted, motion) = motions[turn];
         // Only what is still refused at the end is worth a remark.
-        refusals[turn] = Refusals::default();
-        let (is_wanted, motion) = motions[turn];
+        refusals[turn] = Refusals::by(name);
         if is_wanted && motion(&flow, options, &mut refusals[turn]) {
             (flow, idle_turns) = (Flow::of(function), 0);
         } else {

@@ -35,7 +35,7 @@ pub fn run(flow: &Flow, _: &Options, refusals: &mut Refusals) -> bool {
             && kept.operands() == twin.operands()
         {
             if let Err(reason) = check(kept, twin) {
-                refusals.add("merge-calls", kept.into(), reason);
+                refusals.add(kept.into(), reason);
                 break;
             }
             remark!(

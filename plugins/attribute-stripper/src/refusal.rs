@@ -23,19 +23,32 @@ pub enum Reason {
     CallsDiffer,
 }
 
-/// The candidates that were refused, each with its motion.
-#[derive(Default)]
-pub struct Refusals(Vec<(&'static str, Inst, Reason)>);
+/// The candidates that one motion has refused.
+pub struct Refusals {
+    motion: &'static str,
+    refused: Vec<(Inst, Reason)>,
+}
 
 impl Refusals {
-    /// Notes that `motion` was refused because of `inst`.
-    pub fn add(&mut self, motion: &'static str, inst: Inst, reason: Reason) {
-        self.0.push((motion, inst, reason));
+    /// None yet.
+    pub fn by(motion: &'static str) -> Self {
+        let refused = Vec::new();
+        Self { motion, refused }
+    }
+
+    /// Notes a refusal because of `inst`.
+    pub fn add(&mut self, inst: Inst, reason: Reason) {
+        self.refused.push((inst, reason));
     }
 
     /// Makes a remark of each, and counts them.
-    pub fn report(self) {
-        for (motion, inst, reason) in self.0.into_iter().filter(|(_, inst, _)| inst.is_alive()) {
+    pub fn report(mut self) {
+        let motion = self.motion;
+        self.refused.retain(|(inst, _)| inst.is_alive());
+        if !self.refused.is_empty() {
+            count_by(&format!("{motion}-refused"), self.refused.len());
+        }
+        for (inst, reason) in self.refused {
             remark!(
                 Missed,
                 &reason.name(),
@@ -45,7 +58,6 @@ impl Refusals {
                 inst.block(),
                 reason.explanation()
             );
-            count(&format!("{motion}-refused"));
         }
     }
 }

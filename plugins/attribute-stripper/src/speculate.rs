@@ -21,7 +21,7 @@ pub fn run(flow: &Flow, options: &Options, refusals: &mut Refusals) -> bool {
     for conditional in flow.forks.iter().copied().filter_map(Conditional::at) {
         match conditional.check(options) {
             Ok(()) => conditionals.push(conditional),
-            Err((inst, reason)) => refusals.add("speculate", inst, reason),
+            Err((inst, reason)) => refusals.add(inst, reason),
         }
     }
     for conditional in &conditionals {

@@ -47,7 +47,10 @@ impl Analyses<'_> {
             if access != MemoryAccess::None && !reaches_any_slot && is_private() {
                 access = MemoryAccess::None;
             }
-            for (argument, through) in argument_regions(function, call) {
+            let mut arguments = argument_regions(function, call);
+            while access != MemoryAccess::ReadWrite
+                && let Some((argument, through)) = arguments.next()
+            {
                 if access.union(through) != access && overlaps(argument) {
                     access = access.union(through);
                 }
