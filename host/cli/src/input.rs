@@ -79,8 +79,8 @@ fn read_file(file: File) -> io::Result<Bytes> {
     let bytes = if before.is_file() && (LEAST_LARGE_SIZE..=MAX_INPUT_SIZE).contains(&before.len()) {
         let size = before.len() as usize;
         platform::read_large_file(&file, size).map(|pages| {
-            // About how many times its file's size a module takes.
-            platform::expect_allocations(if is_bitcode(&pages) { 8 } else { 2 } * size);
+            // About how many times its file's size a module and its edited copies take.
+            platform::expect_allocations(if is_bitcode(&pages) { 12 } else { 4 } * size);
             Bytes::Pages(Arc::new(pages), size)
         })
     } else {

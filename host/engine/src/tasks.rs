@@ -92,23 +92,25 @@ impl Invocation<'_> {
                 let (functions, caches) = (&functions[index..=index], own_caches[index].lock());
                 let mut caches =
                     std::mem::take(&mut *caches.unwrap_or_else(PoisonError::into_inner));
-                let mut invocation = Invocation {
-                    step,
-                    settings,
-                    scope: Scope::Scc(SccScope {
-                        module: replica,
-                        functions,
-                        is_recursive: false,
-                        legacy: &mut Legacy::default(),
-                        members: functions.iter().copied().collect(),
-                        first_added: start.global_id_bound(),
-                        earlier,
-                    }),
-                    function_caches: &mut caches,
-                    module_caches,
-                    findings: &mut results.findings,
-                };
-                let outcome = task(&mut invocation, index);
+                let outcome = replica.with_own_body(functions[0], |module| {
+                    let mut invocation = Invocation {
+                        step,
+                        settings,
+                        scope: Scope::Scc(SccScope {
+                            module,
+                            functions,
+                            is_recursive: false,
+                            legacy: &mut Legacy::default(),
+                            members: functions.iter().copied().collect(),
+                            first_added: start.global_id_bound(),
+                            earlier,
+                        }),
+                        function_caches: &mut caches,
+                        module_caches,
+                        findings: &mut results.findings,
+                    };
+                    task(&mut invocation, index)
+                });
                 let changed = replica.changed_since(&start, functions);
                 let outcome = outcome.and_then(|()| check_mergeable(&start, replica, &changed));
                 if let Err(reason) = outcome {

@@ -13,8 +13,8 @@ pub struct Allocator;
 
 /// Every block of mimalloc's is aligned this far, and those that ask for no more come faster.
 const PLAIN_ALIGNMENT: usize = 8;
-/// The size of the largest block that mimalloc keeps in pages of 512 KiB.
-const MOST_POOLED: usize = 80 << 10;
+/// The size of the largest block that mimalloc keeps in pages of 64 KiB.
+const MOST_POOLED: usize = 10 << 10;
 /// The option `arena_reserve`, in KiB, which the bindings do not name.
 const ARENA_RESERVE: mi::mi_option_t = 23;
 
@@ -106,7 +106,8 @@ pub fn expect_allocations(size: usize) {
     }
 }
 
-/// Whether a block is the system's business. mimalloc would set aside 4 MiB for each such size.
+/// Whether a block is the system's business. mimalloc would set aside 512 KiB or more for each such
+/// size on each thread.
 #[inline]
 fn is_unpooled(size: usize) -> bool {
     size > MOST_POOLED

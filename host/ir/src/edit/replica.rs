@@ -34,6 +34,20 @@ struct State {
 }
 
 impl Module {
+    /// Lets `work` use a copy of the body of `function`, which is dropped unless it has been edited.
+    /// Use lists that `work` asks for thus never stay on a snapshot.
+    pub fn with_own_body<R>(&mut self, function: Global, work: impl FnOnce(&mut Self) -> R) -> R {
+        let held = &mut self.slots[function.index()].body;
+        let copy = held.as_deref().map(|it| Arc::new(it.clone_with_room()));
+        let shared = std::mem::replace(held, copy);
+        let result = work(self);
+        let held = &mut self.slots[function.index()].body;
+        if held.as_deref().map(Body::revisions) == shared.as_deref().map(Body::revisions) {
+            *held = shared;
+        }
+        result
+    }
+
     /// Those of `members` that differ from `leader`'s, and then the globals that `leader` lacks.
     pub fn changed_since(&self, leader: &Module, members: &[Global]) -> Vec<Global> {
         let revisions = |module: &Module, id| module.body(id).map(|body| body.revisions());
