@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
         the_language_keeps_its_meaning,
         what_each_clang_writes_keeps_its_meaning,
         older_spellings_in_text_keep_their_meaning,
+        lookalikes_stay_as_they_are,
         apple_targets_get_a_wrapper,
         linkers_and_archivers_take_the_output,
         a_summary_stays_only_while_it_is_true,
@@ -112,6 +113,21 @@ define <vscale x 2 x ptr> @f(ptr nocapture %p) readonly vscale_range(2) nounwind
 "#;
     let written = converted(text.as_bytes(), "--emit bitcode --llvm-version 22");
     assert_same_meaning(22, text.as_bytes(), &written)
+}
+
+/// An attribute that is not the variable's alignment, and a shuffle that LLVM does not print as `splat`.
+fn lookalikes_stay_as_they_are() -> Outcome {
+    let text = r#"
+source_filename = "a"
+@v = external global i16 #0
+define <vscale x 4 x i1> @f() {
+  ret <vscale x 4 x i1> shufflevector (
+    <vscale x 4 x i1> insertelement (<vscale x 4 x i1> zeroinitializer, i1 true, i32 0),
+    <vscale x 4 x i1> zeroinitializer, <vscale x 4 x i32> zeroinitializer)
+}
+attributes #0 = { align=16 }
+"#;
+    makes_each_trip(22, &assembled(22, text)?)
 }
 
 fn apple_targets_get_a_wrapper() -> Outcome {

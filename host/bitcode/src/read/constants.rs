@@ -365,18 +365,22 @@ impl Waiting<'_, '_> {
         })
     }
 
-    /// A scalable `splat` is held as a shuffle that spreads the first lane of a vector.
+    /// A scalable `splat` is held as a shuffle that spreads the first lane of an otherwise undefined vector.
     fn scalable_splat(&self, ty: Type, expr: &ConstExpr) -> Option<ConstKind> {
         let kind = |value| self.tables.context.const_kind(value);
-        let (Opcode::ShuffleVector, &[vector, _, mask]) = (expr.opcode, &*expr.operands) else {
+        let (Opcode::ShuffleVector, &[vector, other, mask]) = (expr.opcode, &*expr.operands) else {
             return None;
         };
         let (ConstKind::Expr(inner), ConstKind::Zero) = (kind(vector)?, kind(mask)?) else {
             return None;
         };
-        let (Opcode::InsertElement, &[_, lane, index]) = (inner.opcode, &*inner.operands) else {
+        let (Opcode::InsertElement, &[base, lane, index]) = (inner.opcode, &*inner.operands) else {
             return None;
         };
+        let is_blank = |value| matches!(kind(value), Some(ConstKind::Undef | ConstKind::Poison));
+        if !is_blank(base) || !is_blank(other) {
+            return None;
+        }
         let is_first = self.tables.context.as_int(index)?.is_zero();
         self.tables
             .splat(lane)

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 use passloom_ir::{
-    Attr, AttrArgument, AttrKind, AttrListData, AttrName, AttrSet, AttrValue, Feature, Symbol,
+    Attr, AttrArgument, AttrKind, AttrListData, AttrName, AttrPosition, AttrSet, AttrValue,
+    Feature, FunctionHeader, GlobalData, Symbol,
 };
 use rustc_hash::FxHashMap;
 
@@ -25,6 +26,19 @@ pub(super) fn groups_of(list: &AttrListData) -> impl Iterator<Item = (u64, AttrS
 
 impl Plan<'_> {
     pub fn write_attributes(&self, out: &mut Writer) -> Written<()> {
+        // LLVM's parser moves this to the function itself. A variable keeps it as an attribute.
+        let has_alignment = |header: &FunctionHeader| {
+            self.module
+                .find_attr(header.attributes, AttrPosition::Function, AttrKind::Align)
+                .is_some()
+        };
+        let globals = self.module.globals().map(|id| self.module.global(id));
+        if globals
+            .filter_map(GlobalData::as_function)
+            .any(has_alignment)
+        {
+            return Err(unwritable!("`align` among the attributes of a function"));
+        }
         let lists = self.attribute_lists.order()[1..]
             .iter()
             .map(|&list| self.module.attr_list(list));
@@ -35,7 +49,7 @@ impl Plan<'_> {
             if *ids.entry(group).or_insert(next) == next {
                 let mut values = vec![next, position];
                 for attribute in self.module.attrs(set) {
-                    self.attribute(attribute, position, &mut values)?;
+                    self.attribute(attribute, &mut values)?;
                 }
                 out.record(attribute::GROUP, &values);
             }
@@ -52,12 +66,8 @@ impl Plan<'_> {
         Ok(())
     }
 
-    fn attribute(&self, attribute: &Attr, position: u64, values: &mut Vec<u64>) -> Written<()> {
+    fn attribute(&self, attribute: &Attr, values: &mut Vec<u64>) -> Written<()> {
         match (attribute.name, &attribute.value) {
-            // LLVM's parser moves this to the function itself.
-            (AttrName::Known(AttrKind::Align), _) if position == bit::FUNCTION_POSITION => {
-                Err(unwritable!("`align` among the attributes of a function"))
-            }
             (AttrName::Known(kind), value) => (self.known_attribute(kind, value, values))
                 .ok_or_else(|| unwritable!("this argument of the attribute `{}`", kind.keyword())),
             (AttrName::Unknown(word), _) => {
